@@ -11,6 +11,12 @@ import { DatabaseFiles } from './pglite-files.js';
 const UPKEEP_MILLISECONDS = 60_000;
 const UPKEEP = ['VACUUM (ANALYZE, SKIP_DATABASE_STATS)', 'CHECKPOINT'];
 
+const SETTINGS = [
+  ...['fsync=on', 'wal_sync_method=fsync', 'max_wal_size=128MB', 'min_wal_size=32MB'],
+  // WebAssembly never gives memory back. The cache and ANALYZE's sample grow with the tables, so both are kept small.
+  ...['shared_buffers=32MB', 'default_statistics_target=10'],
+];
+
 // Lines that go on from an earlier one, and so may hold users' text, start with a tab.
 const LAST_WORDS = /^\d{4}-[^[]*\[\d+\] (?:FATAL|PANIC): +(.*)/;
 
@@ -30,10 +36,7 @@ export async function openPglite(folder: string, { onError, onFatal }: Failures)
   if (!existsSync(folder)) await initialize(folder, onFatal);
   const startParams = [
     ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
-    ...['fsync=on', 'wal_sync_method=fsync', 'max_wal_size=128MB', 'min_wal_size=32MB'].flatMap((setting) => [
-      '-c',
-      setting,
-    ]),
+    ...SETTINGS.flatMap((setting) => ['-c', setting]),
   ];
   const database = await start(folder, onFatal, startParams);
   // PGlite has one session: a second connection would see the first one's transaction.
