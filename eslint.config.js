@@ -9,7 +9,7 @@ const libraries = ['layer:foundation', 'layer:platform', 'layer:data', 'layer:ru
 const mayImport = {
   'layer:foundation': ['layer:foundation'],
   'layer:platform': ['layer:foundation', 'layer:platform'],
-  'layer:data': ['layer:foundation', 'layer:platform', 'layer:data'],
+  'layer:data': ['layer:foundation', 'layer:platform', 'layer:data', 'layer:client'],
   'layer:runtime': libraries,
   'layer:client': ['layer:foundation'],
   'layer:testing': [...libraries, 'layer:client', 'layer:testing'],

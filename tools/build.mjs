@@ -1,4 +1,4 @@
-// Bundles the workspace into dist/: one entry for each app, and one for each `*.worker.ts`.
+// Bundles the workspace into dist/: one entry for each app, one for each `*.worker.ts`, and `lakegate/etl`.
 import { readdirSync, rmSync, existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { transformFile } from '@swc/core';
@@ -7,9 +7,10 @@ import { build } from 'esbuild';
 const apps = readdirSync('apps')
   .map((app) => [app, `apps/${app}/src/main.ts`])
   .filter(([, main]) => existsSync(main));
-const workers = readdirSync('libs', { recursive: true })
+const workers = ['apps', 'libs']
+  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => `${folder}/${path}`))
   .filter((path) => path.endsWith('.worker.ts'))
-  .map((path) => [basename(path, '.ts'), `libs/${path}`]);
+  .map((path) => [basename(path, '.ts'), path]);
 
 // Nest injects by decorator metadata, which esbuild does not emit.
 const swc = {
@@ -23,7 +24,7 @@ const swc = {
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: Object.fromEntries([...apps, ...workers]),
+  entryPoints: Object.fromEntries([...apps, ...workers, ['etl', 'libs/etl/src/api.ts']]),
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -1,16 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import { Identity, ServiceClient } from '@lakegate/auth';
-import { exactPath, identifier, type QueryJob, type QueryNeeds, type TableReference } from '@lakegate/engine';
+import { exactPath, type QueryJob, type QueryNeeds, type TableReference } from '@lakegate/engine';
 import { warehouseOf, type Space } from '@lakegate/events';
-import { currentSchema, type TableMetadata } from '@lakegate/iceberg';
+import { currentSchema, wholeTableOf, type TableMetadata } from '@lakegate/iceberg';
 import { fullName, namePart } from '@lakegate/schema';
 import { PARALLEL_REQUESTS, type Workspace } from '@lakegate/storage';
-import { asOf, columnOf, filtersOf, snapshotAt, TableScan } from '@lakegate/tables';
+import { asOf, filtersOf, snapshotAt, TableScan } from '@lakegate/tables';
 import { Injectable } from '@nestjs/common';
 import pMap from 'p-map';
 import { CatalogSettings } from './catalog-settings.js';
 import type { TableRow } from './database.js';
 import { TableStore } from './table-store.js';
+import { ViewStore } from './view-store.js';
 
 type Reach = Pick<QueryJob, 'views' | 'files'>;
 
@@ -26,6 +27,7 @@ export class QueryViews {
 
   constructor(
     private readonly tables: TableStore,
+    private readonly views: ViewStore,
     settings: CatalogSettings,
     identity: Identity,
   ) {
@@ -42,7 +44,10 @@ export class QueryViews {
       for (const one of new Set(names)) byName.set(one, [...(byName.get(one) ?? []), table]);
     }
     const usesOf = (row: TableRow): TableReference[] => byName.get(fullName(row).toLowerCase()) ?? [];
-    const rows = (await this.tables.list(space)).filter((row) => needs.listsTables || usesOf(row).length > 0);
+    const all = await this.tables.list(space);
+    const named = all.filter((row) => usesOf(row).length > 0);
+    const others = named.length < byName.size ? await this.published(space, all, (row) => usesOf(row).length > 0) : [];
+    const rows = [...(needs.listsTables ? all : named), ...others];
     const reaches = (
       await pMap(rows, (row) => this.table(space, row, usesOf(row), workspace), PARALLEL_REQUESTS)
     ).flat();
@@ -51,6 +56,16 @@ export class QueryViews {
     if (byName.has(`${this.defaultSchema}.${AUDIT}`) && !rows.some(isAudit))
       reaches.push(await this.audit(space, workspace));
     return { views: reaches.flatMap(({ views }) => views), files: reaches.flatMap(({ files }) => files) };
+  }
+
+  /** Views that show a whole table, each as that table under the view's name. */
+  private async published(space: Space, tables: TableRow[], isNamed: (row: TableRow) => boolean): Promise<TableRow[]> {
+    const found = await pMap((await this.views.list(space)).filter(isNamed), async ({ namespace, name }) => {
+      const shown = wholeTableOf((await this.views.load(space, { namespace, name })).metadata);
+      const table = tables.find((row) => fullName(row) === shown);
+      return table ? { ...table, namespace, name } : [];
+    });
+    return found.flat();
   }
 
   /** A view of the table's current rows, and one for each point of its history. If only listed, it has no rows. */
@@ -66,9 +81,7 @@ export class QueryViews {
       const scan = use
         ? await TableScan.open(this.tables.filesOf(space), metadata, workspace, filters)
         : new TableScan();
-      const columns = fields.map((field) => `${columnOf(field)} AS ${identifier(field.name)}`);
-      const sql = `SELECT ${columns.join(', ')} FROM ${scan.rows(fields)}`;
-      return { views: [{ schema: row.namespace, name, sql }], files: scan.paths };
+      return { views: [{ schema: row.namespace, name, sql: scan.named(fields) }], files: scan.paths };
     };
     const reaches = [
       await viewOf(

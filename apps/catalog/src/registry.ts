@@ -46,6 +46,10 @@ export class Registry {
     private readonly metadataFiles: MetadataFiles,
   ) {}
 
+  all(kind: Kind, space: Space): Promise<TableRow[]> {
+    return this.database.manager.findBy(KINDS[kind].entity, { warehouse: warehouseOf(space) });
+  }
+
   async find(kind: Kind, space: Space, name: TableName): Promise<TableRow | undefined> {
     return (await this.database.manager.findOneBy(KINDS[kind].entity, keyOf(space, name))) ?? undefined;
   }

@@ -27,6 +27,10 @@ export class ViewStore {
     private readonly queue: CommitQueue,
   ) {}
 
+  list(space: Space): Promise<TableRow[]> {
+    return this.registry.all('View', space);
+  }
+
   async load(space: Space, name: TableName): Promise<LoadedView> {
     const { metadataLocation: uri } = await this.registry.require('View', space, name);
     return { 'metadata-location': uri, metadata: await this.metadataFiles.read(space, uri, viewMetadata) };

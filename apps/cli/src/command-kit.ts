@@ -26,8 +26,8 @@ export function matching(pattern: RegExp, expected: string): (value: string) => 
   };
 }
 
-export function command(usage: string, description: string, example: string): Command {
-  return program.command(usage).description(description).addHelpText('after', `\nExample:\n  lakegate ${example}`);
+export function command(usage: string, description: string, example: string, parent = program): Command {
+  return parent.command(usage).description(description).addHelpText('after', `\nExample:\n  lakegate ${example}`);
 }
 
 /** Gives an action its arguments, then its own options together with the program's. */

@@ -10,6 +10,8 @@ export interface CommonOptions {
   org: string;
   space: string;
   role?: string;
+  /** Services that are started for one command leave pipelines' tasks waiting, unless it is about those. */
+  runsTasks?: boolean;
 }
 
 /**
@@ -47,9 +49,12 @@ export async function withClient<Result>(
   if (server) return run(server.url, owner());
   const { startHost } = await import('./embedded/host.js');
   // These services end with the command, so they are not announced: other commands wait for the lock.
-  const host = await startHost(folder, { port: 0, logFile: folder.at('lakegate.log') }).catch((error: unknown) => {
-    throw explainingFullDisk(folder.path, error);
-  });
+  const settings = { SCHEDULES_ENABLED: 'false', ...(!options.runsTasks && { TASK_CONCURRENCY: '0' }) };
+  const host = await startHost(folder, { port: 0, settings, logFile: folder.at('lakegate.log') }).catch(
+    (error: unknown) => {
+      throw explainingFullDisk(folder.path, error);
+    },
+  );
   return run(host.url, owner()).finally(() => host.stop());
 }
 

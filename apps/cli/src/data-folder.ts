@@ -34,7 +34,7 @@ export class DataFolder {
     this.path = resolve(path);
   }
 
-  at(name: 'database' | 'storage' | 'scratch' | 'lakegate.log'): string {
+  at(name: 'database' | 'storage' | 'scratch' | 'pipelines' | 'runs' | 'runs-socket' | 'lakegate.log'): string {
     return join(this.path, name);
   }
 

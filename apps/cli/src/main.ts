@@ -1,10 +1,11 @@
-import { ApiError } from '@lakegate/client';
+import { ApiError, NoFilesError } from '@lakegate/client';
 import { codeOf, messageOf } from '@lakegate/errors';
 import { CommanderError } from 'commander';
 import { program } from './command-kit.js';
 import './program.js';
 import './program-backup.js';
 import './program-operations.js';
+import './program-pipelines.js';
 import './program-doctor.js';
 import { printable } from './text-table.js';
 import { UsageError } from './usage-error.js';
@@ -27,10 +28,10 @@ function fail(error: unknown): void {
     ? `The server cannot be reached (${messageOf(error)}). A commit that it accepted goes on when it is back.`
     : messageOf(error);
   console.error(`Error: ${message.split('\n').map(printable).join('\n')}`);
-  process.exitCode = error instanceof UsageError ? 2 : 1;
+  const isWrongCall = error instanceof UsageError || error instanceof NoFilesError;
+  process.exitCode = isWrongCall ? 2 : 1;
   if (!process.argv.includes('--json')) return;
-  const status =
-    error instanceof UsageError || (error instanceof ApiError && error.status < 500) ? 'rejected' : 'failed';
+  const status = isWrongCall || (error instanceof ApiError && error.status < 500) ? 'rejected' : 'failed';
   console.log(
     JSON.stringify({ status, tables: [], notices: [], errors: [{ code: 'request', message }] }, undefined, 2),
   );

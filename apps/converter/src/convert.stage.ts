@@ -88,8 +88,11 @@ export class ConvertStage extends StageSubscription {
       }
       try {
         const loaded = await this.loader.load(ingestion, staged, files, delivery.fence);
-        if (loaded === 'stale') staged = undefined;
-        else return (due.push(...loaded.due), loaded.receipt);
+        if (loaded !== 'stale') {
+          due.push(...loaded.due);
+          return loaded.receipt;
+        }
+        staged = undefined;
       } catch (error) {
         // Staged files that have waited for days are swept away.
         if (error instanceof ObjectGoneError && error.key.startsWith(this.layout.workAreas(ingestion)))

@@ -1,9 +1,9 @@
-import { Bus, Pump, type Outcome } from '@lakegate/bus';
+import { Bus, type Outcome } from '@lakegate/bus';
 import { migration } from '@lakegate/database';
 import { outgoing, UPKEEP, type Space, type UpkeepEvent } from '@lakegate/events';
 import { CatalogClient, TableFiles } from '@lakegate/iceberg';
 import type { TableName } from '@lakegate/schema';
-import { Log } from '@lakegate/service';
+import { Chore, Log } from '@lakegate/service';
 import { positiveNumber, settings } from '@lakegate/settings';
 import { Layout, PARALLEL_REQUESTS, Storage } from '@lakegate/storage';
 import { unreferenced } from '@lakegate/tables';
@@ -42,10 +42,8 @@ const ROW = '(organization, space, namespace, name) = ($1, $2, $3, $4)';
  * are still unnamed. So a write under way keeps its files, whatever their times say.
  */
 @Injectable()
-export class Sweeper {
+export class Sweeper extends Chore {
   private readonly grace: number;
-  private readonly pump: Pump;
-  private isStopping = false;
 
   constructor(
     settings: UpkeepSettings,
@@ -56,18 +54,9 @@ export class Sweeper {
     private readonly bus: Bus,
     private readonly log: Log,
   ) {
-    this.grace = settings.UPKEEP_GRACE_HOURS * 3_600_000;
-    const onError = (err: unknown): void => log.logger.warn({ err }, 'cannot sweep');
-    this.pump = new Pump(() => this.sweepDue(), onError, Math.min(this.grace / 2, LONGEST_PAUSE_MILLISECONDS));
-  }
-
-  onApplicationBootstrap(): void {
-    this.pump.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    this.isStopping = true;
-    return this.pump.stop();
+    const grace = settings.UPKEEP_GRACE_HOURS * 3_600_000;
+    super(log, 'cannot sweep', Math.min(grace / 2, LONGEST_PAUSE_MILLISECONDS));
+    this.grace = grace;
   }
 
   /** The write that puts tables under upkeep. */
@@ -80,7 +69,7 @@ export class Sweeper {
       );
   }
 
-  private async sweepDue(): Promise<void> {
+  protected async work(): Promise<void> {
     while (!this.isStopping) {
       // Taking the suspects out means that a sweep which fails only delays their removal.
       const [[due]] = await this.database.query<[Sweep[]]>(

@@ -5,6 +5,7 @@ export class GatewaySettings extends settings({
   COMMIT_SIGNING_KEY: signingKey,
   CATALOG_URL: httpUrl,
   METADATA_INDEX_URL: httpUrl,
+  ORCHESTRATOR_URL: httpUrl,
   STUCK_AFTER_SECONDS: positiveNumber.max(1e7).default(300),
   STATUS_KEEP_DAYS: positiveNumber.max(36_500).default(90),
   MOST_PENDING_COMMITS: positiveNumber.int().default(10_000),

@@ -13,6 +13,8 @@ import { Ingestions } from './ingestions.js';
 import { IngestionsController } from './ingestions.controller.js';
 import { OpenApiController } from './openapi.controller.js';
 import { OPERATIONS } from './operations/index.js';
+import { PipelinesController } from './pipelines.controller.js';
+import { RunApiController } from './run-api.controller.js';
 import { SettingsController } from './settings.controller.js';
 import { SearchController } from './search.controller.js';
 import { StatusSubscription } from './status.subscription.js';
@@ -36,6 +38,8 @@ export const gateway: ServiceDefinition = {
     ...OPERATIONS.controllers,
     SearchController,
     DescriptionsController,
+    PipelinesController,
+    RunApiController,
     ForwardController,
     OpenApiController,
   ],

@@ -3,6 +3,8 @@ import {
   ingestionsRequest,
   ingestionStatus,
   reportSchema,
+  waitRequest,
+  type WaitRequest,
   type IngestionsRequest,
   type IngestionStatus,
   type Report,
@@ -15,10 +17,6 @@ import { z } from 'zod';
 import { Audit, auditRow, type AuditRow } from './audit.js';
 import { Ingestions } from './ingestions.js';
 import { IngestionId, SpaceRoutes } from './routes.js';
-
-const waitQuery = z.object({
-  wait: z.coerce.number().min(0).max(60).default(0).describe('Seconds to wait for its end'),
-});
 
 @SpaceRoutes('')
 @Access('user')
@@ -46,7 +44,7 @@ export class IngestionsController {
   get(
     @CurrentSpace() space: Space,
     @IngestionId() id: string,
-    @Query({ schema: waitQuery }) { wait }: z.infer<typeof waitQuery>,
+    @Query({ schema: waitRequest }) { wait }: WaitRequest,
   ): Promise<IngestionStatus> {
     return this.ingestions.get(space, id, wait);
   }

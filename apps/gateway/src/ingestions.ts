@@ -5,9 +5,9 @@ import {
   type Space,
   type SpaceStatus,
 } from '@lakegate/events';
+import { Awaited } from '@lakegate/service';
 import { Injectable, NotFoundException } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
-import { Awaited } from './awaited.js';
 import { GatewaySettings } from './gateway-settings.js';
 import { currentStage, type IngestionRecord } from './ingestion-record.js';
 

@@ -139,6 +139,7 @@ export class UploadsController {
     if (role !== 'trustee' && needsTrustee(options)) {
       throw new ForbiddenException(`Rewriting a table needs the trustee role in ${warehouseOf(space)}.`);
     }
+    if (options.derivedBy && !caller.isService) throw new ForbiddenException('Only pipelines set derivedBy.');
     if (takesNoFiles(options) && (await this.storage.list(this.layout.upload(space, id))).length > 0) {
       throw new ConflictException('Reprocessing and compacting take no files. Commit them on their own.');
     }

@@ -1,8 +1,8 @@
-import { Pump, type Outcome } from '@lakegate/bus';
+import type { Outcome } from '@lakegate/bus';
 import { migration } from '@lakegate/database';
 import { counted, type Notice } from '@lakegate/errors';
 import type { Ingestion } from '@lakegate/events';
-import { Log } from '@lakegate/service';
+import { Chore, Log } from '@lakegate/service';
 import { positiveNumber, settings } from '@lakegate/settings';
 import { Layout, Storage } from '@lakegate/storage';
 import { Injectable } from '@nestjs/common';
@@ -21,9 +21,8 @@ const HOUR = 3_600_000;
 
 /** Removes filtered files once their time is up. */
 @Injectable()
-export class Quarantine {
+export class Quarantine extends Chore {
   private readonly milliseconds: number;
-  private readonly sweeper: Pump;
 
   constructor(
     settings: QuarantineSettings,
@@ -32,17 +31,9 @@ export class Quarantine {
     private readonly layout: Layout,
     log: Log,
   ) {
-    this.milliseconds = settings.QUARANTINE_DAYS * 24 * HOUR;
-    const onError = (err: unknown): void => log.logger.warn({ err }, 'cannot clear the quarantine');
-    this.sweeper = new Pump(() => this.sweep(), onError, Math.min(this.milliseconds, HOUR));
-  }
-
-  onApplicationBootstrap(): void {
-    this.sweeper.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    return this.sweeper.stop();
+    const milliseconds = settings.QUARANTINE_DAYS * 24 * HOUR;
+    super(log, 'cannot clear the quarantine', Math.min(milliseconds, HOUR));
+    this.milliseconds = milliseconds;
   }
 
   /** Starts the time of an ingestion's filtered files. */
@@ -60,7 +51,7 @@ export class Quarantine {
     };
   }
 
-  private async sweep(): Promise<void> {
+  protected async work(): Promise<void> {
     const due = 'SELECT prefix FROM move_data.quarantines WHERE expires_at < now()';
     for (const { prefix } of await this.database.query<{ prefix: string }[]>(due)) {
       await this.storage.removeAll(prefix);

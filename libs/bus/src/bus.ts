@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { COMMAND_RESULTS, type CommandResult, type Outgoing } from '@lakegate/events';
 import { measureOnScrape, type Traces } from '@lakegate/telemetry';
 import type { Logger } from 'pino';
@@ -37,11 +38,14 @@ export class Bus {
   private readonly relay: Pump;
   private readonly pruning: Pump;
   private subscriptions = new Subscriptions([]);
+  private readonly stopping = new AbortController();
   private stopMeasuring?: () => void;
 
   constructor(private readonly options: BusOptions) {
     const { database, schema, transport, logger, concurrency } = options;
     const warn = (message: string) => (err: unknown) => logger.warn({ err }, message);
+    // Each running job may listen.
+    setMaxListeners(0, this.stopping.signal);
     this.inbox = new Inbox(database, schema, options.soleProcess);
     this.outbox = new Outbox(database, schema);
     this.controls = new Controls(database, schema);
@@ -81,6 +85,7 @@ export class Bus {
   /** Lets running jobs finish. Whatever waits stays in the inbox and the outbox. */
   async stop(): Promise<void> {
     this.stopMeasuring?.();
+    this.stopping.abort();
     await Promise.all([this.worker.stop(), this.pruning.stop()]);
     await this.relay.stop();
     await this.options.transport.stop();
@@ -95,6 +100,7 @@ export class Bus {
     return {
       ...this.options,
       subscriptions: this.subscriptions,
+      stopping: this.stopping.signal,
       finish: (job, outcome) => this.commitIf(outcome, (manager, events) => this.inbox.finish(manager, job, events)),
       postpone: (job, milliseconds) => this.postpone(job, milliseconds),
       tell: (emit) => this.commit({ emit }),
@@ -102,16 +108,25 @@ export class Bus {
   }
 
   private async commitIf(
-    { emit = [], save, committed }: Outcome,
+    { emit = [], save, decide, committed }: Outcome,
     send: (manager: EntityManager, events: Outgoing[]) => Promise<boolean>,
   ): Promise<boolean> {
     const { database } = this.options;
-    const isCommitted = save
-      ? await database.transaction(async (manager) => (await send(manager, emit)) && (await save(manager), true))
-      : await send(database.manager, emit);
-    if (isCommitted && emit.length > 0) this.relay.wake();
-    if (isCommitted) committed?.();
-    return isCommitted;
+    let decided: Outgoing[] = [];
+    const write = async (manager: EntityManager): Promise<boolean> => {
+      if (!(await send(manager, emit))) return false;
+      await save?.(manager);
+      if (!decide) return true;
+      // `send` saw no events, and so may have spared the wait for the disk.
+      await manager.query('SET LOCAL synchronous_commit TO DEFAULT');
+      decided = await decide(manager);
+      await this.outbox.add(manager, decided);
+      return true;
+    };
+    if (!(await (save || decide ? database.transaction(write) : write(database.manager)))) return false;
+    if (emit.length + decided.length > 0) this.relay.wake();
+    committed?.();
+    return true;
   }
 
   private async postpone(job: Job, milliseconds: number): Promise<boolean> {

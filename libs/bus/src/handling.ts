@@ -18,6 +18,7 @@ export interface HandlingContext {
   logger: Logger;
   traces: Traces;
   subscriptions: Subscriptions;
+  stopping: AbortSignal;
   /** False if the lease is lost. */
   finish(job: Job, outcome: Outcome): Promise<boolean>;
   postpone(job: Job, milliseconds: number): Promise<boolean>;
@@ -72,6 +73,7 @@ export class Handling {
     if (lostLeases >= MOST_LOST_LEASES) throw new Error(`${lostLeases} workers died handling this event.`);
     const delivery: Delivery = {
       ...{ messageId, producedAt, fence, isRepeat: this.isRepeat, cancelledBy: cancelledBy ?? undefined },
+      stopping: this.context.stopping,
       requireLease: () => this.lease.require(),
     };
     const outcome = await subscription.handle(event, delivery);
@@ -87,8 +89,9 @@ export class Handling {
     if (isTransient(error)) return this.retryLater(error);
     const problems = isUsers ? error.problems : [this.internalProblem()];
     const stopped = this.parsed?.subscription.stopped?.(this.parsed.event, problems) ?? [];
-    if (isUsers) return this.finish({ emit: stopped }, 'refused');
-    return this.finish({ emit: [...stopped, this.deadLetter(error, stopped[0]?.subject)] }, 'dead-lettered');
+    const writes = this.parsed?.subscription.abandoned?.(this.parsed.event, problems[0]!.message);
+    if (isUsers) return this.finish({ ...writes, emit: stopped }, 'refused');
+    return this.finish({ ...writes, emit: [...stopped, this.deadLetter(error, stopped[0]?.subject)] }, 'dead-lettered');
   }
 
   private async finish(outcome: Outcome, result: Result): Promise<Result> {

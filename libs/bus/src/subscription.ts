@@ -11,6 +11,8 @@ export interface Delivery {
   cancelledBy?: string;
   /** Greater with each try, so that another service can shut out the earlier ones. */
   fence: number;
+  /** Aborted once the service waits for its last jobs. */
+  stopping: AbortSignal;
   /** Call just before a write that would do harm if another worker had taken over. */
   requireLease(): Promise<void>;
 }
@@ -20,6 +22,8 @@ export interface Outcome {
   emit?: Outgoing[];
   /** Runs inside the transaction: it may only query through `manager`. */
   save?: (manager: EntityManager) => Promise<unknown>;
+  /** As `save`, for events that depend on what it finds. */
+  decide?: (manager: EntityManager) => Promise<Outgoing[]>;
   committed?: () => void;
 }
 
@@ -38,6 +42,8 @@ export interface Subscription<Event = unknown> {
   handle(event: Event, delivery: Delivery): Promise<Outcome>;
   /** The events that tell others that this one will never be handled. */
   stopped?(event: Event, problems: Problem[]): Outgoing[];
+  /** As `stopped`, where that takes writes. */
+  abandoned?(event: Event, cause: string): Outcome;
   /** The events that tell others that this one takes long or, given a cause, keeps failing. */
   lingering?(event: Event, cause?: string): Outgoing[];
 }

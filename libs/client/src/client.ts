@@ -11,6 +11,12 @@ import type {
   IngestionsRequest,
   IngestionStatus,
   PageRequest,
+  PipelineList,
+  PipelineRun,
+  RunLog,
+  RunRequest,
+  RunsRequest,
+  RunSummary,
   QueryRequest,
   Report,
   SearchRequest,
@@ -30,7 +36,7 @@ import { send } from './http.js';
 import { resuming, retrying, type FileSource } from './resume.js';
 
 export type Credentials =
-  | { token: string }
+  | { token: string | (() => Promise<string>) }
   /** The scope matters only to Lakegate's own identity provider, which gives its owner the roles named there. */
   | { clientId: string; clientSecret: string; role?: string };
 
@@ -45,7 +51,10 @@ export class LakegateClient {
   ) {}
 
   async token(): Promise<string> {
-    if ('token' in this.credentials) return this.credentials.token;
+    if ('token' in this.credentials) {
+      const { token } = this.credentials;
+      return typeof token === 'string' ? token : token();
+    }
     // A failure must not outlast the outage that caused it.
     const kept = this.granted && (await this.granted.catch(() => undefined));
     if (kept && kept.renewAt >= Date.now()) return kept.token;
@@ -96,11 +105,7 @@ export class LakegateClient {
   }
 
   ingestions(filters: Partial<IngestionsRequest> = {}): Promise<IngestionStatus[]> {
-    const given = Object.entries(filters).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
-    return this.json(
-      'GET',
-      `ingestions?${new URLSearchParams(Object.fromEntries(given) as Record<string, string>).toString()}`,
-    );
+    return this.json('GET', `ingestions?${queryOf(filters)}`);
   }
 
   status(): Promise<SpaceStatus> {
@@ -167,6 +172,32 @@ export class LakegateClient {
     return this.json('POST', 'undo', { ingestion });
   }
 
+  pipelines(): Promise<PipelineList> {
+    return this.json('GET', 'pipelines');
+  }
+
+  /** With an id, it is safe to repeat. */
+  startRun(pipeline: string, request: RunRequest = {}): Promise<PipelineRun> {
+    return this.json('POST', `pipelines/${encodeURIComponent(pipeline)}/runs`, request);
+  }
+
+  runs(filters: Partial<RunsRequest> = {}): Promise<RunSummary[]> {
+    return this.json('GET', `pipeline-runs?${queryOf(filters)}`);
+  }
+
+  run(id: string, waitSeconds = 0): Promise<PipelineRun> {
+    return this.json('GET', `pipeline-runs/${id}?wait=${waitSeconds}`);
+  }
+
+  cancelRun(id: string): Promise<PipelineRun> {
+    return this.json('POST', `pipeline-runs/${id}/cancel`);
+  }
+
+  /** A page of a run's output. `after` is the `next` of the page before. */
+  runLog(id: string, filters: { task?: string; after?: number } = {}): Promise<RunLog> {
+    return this.json('GET', `pipeline-runs/${id}/log?${queryOf(filters)}`);
+  }
+
   query(sql: string, format: QueryRequest['format']): Promise<Readable> {
     return this.call('POST', 'query', JSON.stringify({ sql, format }));
   }
@@ -213,6 +244,11 @@ export class LakegateClient {
     const grant = (await json(response)) as { access_token: string; expires_in: number };
     return { token: grant.access_token, renewAt: Date.now() + grant.expires_in * 1000 * 0.75 };
   }
+}
+
+function queryOf(filters: Record<string, string | number | undefined>): string {
+  const given = Object.entries(filters).filter(([, value]) => value !== undefined);
+  return new URLSearchParams(given.map(([name, value]): [string, string] => [name, `${value}`])).toString();
 }
 
 function filePath(id: string, path: string): string {

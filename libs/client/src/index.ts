@@ -1,3 +1,5 @@
 export * from './client.js';
 export * from './http.js';
 export * from './resume.js';
+export * from './local-files.js';
+export * from './upload.js';

@@ -1,4 +1,4 @@
-import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
+import { DuckDBInstance, DuckDBScalarFunction, VARCHAR, type DuckDBConnection } from '@duckdb/node-api';
 import { InputError, messageOf } from '@lakegate/errors';
 import { positiveNumber, settings } from '@lakegate/settings';
 
@@ -14,6 +14,12 @@ const isOutOfMemory = (error: unknown): boolean => messageOf(error).startsWith('
 
 type Runner = <Result>(statement: () => Promise<Result>) => Promise<Result>;
 
+export interface SqlColumn {
+  name: string;
+  /** As DuckDB spells it. */
+  type: string;
+}
+
 /** One job's connection. Its temporary tables end with it. */
 export class Session {
   constructor(
@@ -28,6 +34,22 @@ export class Session {
   /** 64-bit integers arrive as strings. */
   async rows<Row>(sql: string): Promise<Row[]> {
     return (await this.runner(() => this.connection.runAndReadAll(sql))).getRowObjectsJson() as Row[];
+  }
+
+  async columns(relation: string): Promise<SqlColumn[]> {
+    return this.rows(`SELECT column_name AS name, column_type AS type FROM (DESCRIBE FROM ${relation})`);
+  }
+
+  /** A function of SQL from text to text. It runs on this process's main thread. */
+  define(name: string, compute: (text: string) => string): void {
+    const mainFunction: Parameters<DuckDBScalarFunction['setMainFunction']>[0] = (_info, input, output) => {
+      const texts = input.getColumnValues(0) as (string | null)[];
+      texts.forEach((text, row) => output.setItem(row, text === null ? null : compute(text)));
+      output.flush();
+    };
+    this.connection.registerScalarFunction(
+      DuckDBScalarFunction.create({ name, mainFunction, returnType: VARCHAR, parameterTypes: [VARCHAR] }),
+    );
   }
 
   async count(relation: string): Promise<number> {
@@ -53,10 +75,10 @@ export class Engine {
     // DuckDB forgets an interrupt that comes between two queries, so it is repeated.
     const watch = signal && setInterval(() => signal.aborted && connection.interrupt(), 20);
     try {
-      const runner: Runner = async (statement) => (
-        signal?.throwIfAborted(),
-        this.withEnoughMemory(connection, statement)
-      );
+      const runner: Runner = async (statement) => {
+        signal?.throwIfAborted();
+        return this.withEnoughMemory(connection, statement);
+      };
       return await job(new Session(connection, runner));
     } finally {
       clearInterval(watch);

@@ -90,7 +90,7 @@ export class QuerySandbox {
       }))) as WorkerAnswer<Result>;
       if ('result' in answer) return answer.result;
       // DuckDB quotes the statement that wraps the user's, which would only confuse.
-      const message = answer.refusal.replace(/\s*LINE 1: COPY \(FROM query\(.*/s, '');
+      const message = answer.refusal.replace(/\s*LINE 1: (COPY \(|DESCRIBE )FROM query\(.*/s, '');
       throw InputError.of('query', message.startsWith('Out of Memory') ? tooLarge : message);
     });
   }

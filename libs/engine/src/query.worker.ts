@@ -7,7 +7,7 @@ import { NO_EXTENSIONS } from './engine.js';
 import type { Node } from './query-conditions.js';
 import { needsOf, QueryRefusal, readOnly, type QueryNeeds } from './query-rules.js';
 import type { QueryJob, QueryLimits, WorkerAnswer } from './query-sandbox.js';
-import { exactPath, identifier, literal } from './sql.js';
+import { exactInParquet, exactPath, identifier, literal } from './sql.js';
 
 const COPY_OPTIONS = {
   json: 'FORMAT json, ARRAY true',
@@ -134,8 +134,18 @@ async function answer(connection: DuckDBConnection, job: QueryJob): Promise<null
     ].join(';\n'),
   );
   const options = `${COPY_OPTIONS[job.format]}, USE_TMP_FILE false`;
-  await connection.run(`COPY (FROM query(${literal(job.sql)})) TO ${literal(job.output)} (${options})`);
+  const rows = `FROM query(${literal(job.sql)})`;
+  const selected = job.format === 'parquet' ? `SELECT ${await exactColumns(connection, rows)} ` : '';
+  await connection.run(`COPY (${selected}${rows}) TO ${literal(job.output)} (${options})`);
   return null;
+}
+
+async function exactColumns(connection: DuckDBConnection, rows: string): Promise<string> {
+  const described = (await connection.runAndReadAll(`DESCRIBE ${rows}`)).getRows() as string[][];
+  return exactInParquet(
+    described.map(([name, type]) => ({ name: name!, type: type! })),
+    'DECIMAL(38, 0)',
+  );
 }
 
 async function guarded<Result>(

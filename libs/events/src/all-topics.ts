@@ -3,6 +3,7 @@ import { COMMITS } from './commit.js';
 import { DEAD_LETTERS } from './dead-letter.js';
 import { UPKEEP } from './history.js';
 import { ADMITTED, CLEARED, DESCRIBED, INDEXED, INDEXING_DONE, MOVED } from './ingestion.js';
+import { TASKS } from './pipelines.js';
 import { STATUS } from './status.js';
 import type { Topic } from './topic.js';
 
@@ -19,4 +20,5 @@ export const ALL_TOPICS: Topic<unknown>[] = [
   MOVED,
   INDEXED,
   UPKEEP,
+  TASKS,
 ];

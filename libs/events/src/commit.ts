@@ -27,6 +27,21 @@ export const committerRole = z.enum(['supplier', 'trustee']);
 
 export type CommitterRole = z.infer<typeof committerRole>;
 
+export const derivation = z.strictObject({
+  pipeline: z.string().max(300),
+  task: z.string().max(300),
+  run: z.uuid(),
+  tables: z.array(z.string().max(600)).max(1000).describe('The space’s tables that the task read'),
+  datasets: z.array(z.string().max(600)).max(1000).describe('What it read elsewhere'),
+});
+export type Derivation = z.infer<typeof derivation>;
+
+export const modeColumnNames = z.partialRecord(
+  z.enum(['createdOn', 'updatedOn', 'validFrom', 'validTo', 'isCurrent']),
+  z.string().min(1).max(300),
+);
+export type ModeColumnNames = z.infer<typeof modeColumnNames>;
+
 export const commitOptions = z.strictObject({
   table: z.string().min(1).max(300).optional().describe('SCHEMA.TABLE, in place of the name that the folder gives'),
   mode: z
@@ -38,6 +53,9 @@ export const commitOptions = z.strictObject({
   key: z.array(z.string().min(1).max(300)).min(1).max(32).optional(),
   types: z.record(z.string().max(300), z.string().max(100)).optional().describe('Declared types, by column'),
   onError: onError.optional(),
+  modeColumns: modeColumnNames.optional().describe('Other names for the columns of a new scd1 or scd2 table'),
+  ifSnapshot: z.string().max(30).optional().describe('Refuse unless the table is at this snapshot; empty for none'),
+  derivedBy: derivation.optional().describe('Set by pipelines alone'),
   dryRun: z.boolean().optional().describe('Stop after validation and change nothing'),
   reprocess: z.boolean().optional().describe('Rebuild the table from its archived originals'),
 });

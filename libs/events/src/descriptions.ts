@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { derivation } from './commit.js';
 
 // Snapshot ids and cell values travel as text, since JSON numbers would lose digits.
 
@@ -90,6 +91,7 @@ export const sourceFile = z.object({
   sheet: z.string().optional(),
   ingestionId: z.uuid(),
   mode: z.string(),
+  derivedBy: derivation.optional().describe('The pipeline’s task that made the file'),
   originals: z.array(z.object({ path: z.string(), size: z.int() })).describe('Itself, its bundle or its archive'),
 });
 export type SourceFile = z.infer<typeof sourceFile>;
@@ -97,6 +99,9 @@ export type SourceFile = z.infer<typeof sourceFile>;
 export const tableLineage = z.object({
   snapshotId,
   changedElsewhere: z.boolean().describe('Another engine has changed rows too'),
+  upstream: z
+    .array(derivation.omit({ run: true }).extend({ table: z.string() }))
+    .describe('The tasks that made this table, then those that made the tables which they read, and so on'),
   total: z.int(),
   files: z.array(sourceFile).describe('The latest first'),
 });

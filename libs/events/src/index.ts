@@ -17,3 +17,4 @@ export * from './commands.js';
 export * from './dead-letter.js';
 export * from './all-topics.js';
 export * from './ingestion-status.js';
+export * from './pipelines.js';

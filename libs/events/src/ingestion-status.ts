@@ -29,6 +29,11 @@ export type IngestionStatus = z.infer<typeof ingestionStatus>;
 
 export const latestRequest = z.object({ limit: z.coerce.number().int().min(1).max(1000).default(100) });
 
+export const waitRequest = z.object({
+  wait: z.coerce.number().min(0).max(60).default(0).describe('Seconds to wait for its end'),
+});
+export type WaitRequest = z.infer<typeof waitRequest>;
+
 export const ingestionsRequest = latestRequest.extend({
   status: z.enum([...state.options, 'stuck']).optional(),
   dataset: rootDir.optional(),

@@ -4,9 +4,15 @@ import { parseExactJson, stringifyExactJson, warehouseOf, type Space } from '@la
 import type { TableName } from '@lakegate/schema';
 import type { IngestionMark, IngestionReceipt, LoadedMetadata, TableChange } from './commit.js';
 import type { TableMetadata } from './metadata.js';
+import { LAST_ADDED } from './shared-updates.js';
 import { CommitConflict } from './updates.js';
+import type { CreateViewRequest, ViewCommit, ViewMetadata } from './view.js';
 
-/** The Iceberg REST protocol, as far as loading needs it. */
+function pathOf(kind: 'tables' | 'views', { namespace, name }: TableName): string {
+  return `namespaces/${encodeURIComponent(namespace)}/${kind}/${encodeURIComponent(name)}`;
+}
+
+/** The Iceberg REST protocol, as far as loading and publishing need it. */
 export class CatalogClient {
   private readonly client: ServiceClient;
 
@@ -18,9 +24,35 @@ export class CatalogClient {
     return (await this.load(space, name))?.metadata;
   }
 
-  load(space: Space, { namespace, name }: TableName): Promise<LoadedMetadata | undefined> {
-    const path = `namespaces/${encodeURIComponent(namespace)}/tables/${encodeURIComponent(name)}`;
-    return this.call(space, 'GET', path);
+  load(space: Space, name: TableName): Promise<LoadedMetadata | undefined> {
+    return this.call(space, 'GET', pathOf('tables', name));
+  }
+
+  /** Does nothing if there is no such table. */
+  async drop(space: Space, name: TableName, { purge = false } = {}): Promise<void> {
+    await this.call(space, 'DELETE', `${pathOf('tables', name)}?purgeRequested=${purge}`);
+  }
+
+  async loadView(space: Space, name: TableName): Promise<ViewMetadata | undefined> {
+    return (await this.call<{ metadata: ViewMetadata }>(space, 'GET', pathOf('views', name)))?.metadata;
+  }
+
+  /** Creates the view, or gives it a new version. */
+  async putView(
+    space: Space,
+    name: TableName,
+    view: Pick<CreateViewRequest, 'schema' | 'view-version'>,
+  ): Promise<void> {
+    if (!(await this.loadView(space, name))) {
+      const path = `namespaces/${encodeURIComponent(name.namespace)}/views`;
+      return this.call(space, 'POST', path, { name: name.name, ...view });
+    }
+    const updates: ViewCommit['updates'] = [
+      { action: 'add-schema', schema: view.schema },
+      { action: 'add-view-version', 'view-version': { ...view['view-version'], 'schema-id': LAST_ADDED } },
+      { action: 'set-current-view-version', 'view-version-id': LAST_ADDED },
+    ];
+    await this.call(space, 'POST', pathOf('views', name), { updates });
   }
 
   async ensureNamespace(space: Space, namespace: string): Promise<void> {
@@ -49,7 +81,7 @@ export class CatalogClient {
     const { status, body } = await this.client.send(method, `${warehouseOf(space)}/${path}`, json);
     if (status < 300) return body ? (parseExactJson(body) as Answer) : undefined;
     const { type, message } = (JSON.parse(body) as { error: { type: string; message: string } }).error;
-    if (method === 'GET' && type.startsWith('NoSuch')) return undefined;
+    if (method !== 'POST' && type.startsWith('NoSuch')) return undefined;
     if (type === 'AlreadyExistsException' && path === 'namespaces') return undefined;
     if (type === 'AlreadyExistsException' || type === 'BadRequestException') throw InputError.of('catalog', message);
     if (type === 'CommitFailedException' || type === 'NoSuchTableException') throw new CommitConflict(message);

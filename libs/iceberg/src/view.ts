@@ -138,3 +138,13 @@ function expireVersions(view: ViewMetadata, needed: ViewVersion[]): void {
   const gap = view['version-log'].findLastIndex((entry) => !kept.has(entry['version-id']));
   view['version-log'] = view['version-log'].slice(gap + 1);
 }
+
+/** In a version's summary: the table that the view shows whole. */
+export const WHOLE_TABLE_KEY = 'lakegate.table';
+
+/** Lakegate's own SQL reads no other views, as those are in their engines' dialects. */
+export function wholeTableOf(view: ViewMetadata): string | undefined {
+  return view.versions.find((version) => version['version-id'] === view['current-version-id'])?.summary[
+    WHOLE_TABLE_KEY
+  ];
+}

@@ -6,3 +6,4 @@ export * from './registry.js';
 export * from './text.js';
 export * from './bundles.js';
 export * from './metadata-file.js';
+export * from './partition-folders.js';

@@ -25,6 +25,8 @@ export interface SourceColumn {
   description?: string;
   /** The geometry column, which comes last in a table. */
   isGeometry?: boolean;
+  /** Its value is in the name of a folder. */
+  isPartition?: boolean;
 }
 
 /** One table's worth of a file. Its relations are SQL for after `FROM`; their columns `c0`, `c1`, … follow `columns`. */

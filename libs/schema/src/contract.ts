@@ -1,4 +1,4 @@
-import type { LoadMode, MergeMode } from '@lakegate/events';
+import type { LoadMode, MergeMode, ModeColumnNames } from '@lakegate/events';
 import type { PrimitiveType } from './data-type.js';
 import { byColumnKey, columnKey } from './names.js';
 
@@ -57,6 +57,7 @@ export interface Contract {
   description?: string;
   mode?: LoadMode;
   key?: string[];
+  modeColumns?: ModeColumnNames;
   /** These two are applied to the table, and not remembered: another engine may change them too. */
   partitionBy?: string[];
   mergeMode?: MergeMode;
@@ -82,9 +83,10 @@ export function combineContracts(...contracts: Contract[]): Contract {
 }
 
 /** A contract as it stands before a new README or data package: its rules and options go, its types, key and history stay. */
-export function withoutRules({ key, mode, columns }: Contract): Contract {
+export function withoutRules({ key, mode, modeColumns, columns }: Contract): Contract {
   return {
     key,
+    modeColumns,
     mode: keepsHistory(mode) ? mode : undefined,
     columns: columns.filter(({ type }) => type).map(({ name, type }) => ({ name, type })),
   };

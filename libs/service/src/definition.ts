@@ -1,6 +1,6 @@
 import type { Subscription } from '@lakegate/bus';
 import type { Migration } from '@lakegate/database';
-import type { SettingsClass } from '@lakegate/settings';
+import type { Environment, SettingsClass } from '@lakegate/settings';
 import type { INestApplication, Provider, Type } from '@nestjs/common';
 import type { EntitySchema } from 'typeorm';
 
@@ -16,5 +16,7 @@ export interface ServiceDefinition {
   providers?: Provider[];
   controllers?: Type[];
   subscriptions?: Type<Subscription>[];
+  /** How many events it handles at a time, in place of `WORKER_CONCURRENCY`. */
+  concurrency?: (environment: Environment) => number;
   configure?: (app: INestApplication) => void;
 }

@@ -27,7 +27,7 @@ export class ErrorFilter implements ExceptionFilter {
     void reply.status(error.code).type('application/json').send({ error });
   }
 
-  private describe(err: unknown): ErrorModel {
+  describe(err: unknown): ErrorModel {
     if (err instanceof InputError) return { code: 400, type: 'BadRequestException', message: err.message };
     if (err instanceof HttpException) {
       const { message = err.message } = err.getResponse() as { message?: string | string[] };

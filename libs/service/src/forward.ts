@@ -1,8 +1,8 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { pipeline } from 'node:stream';
-import { stringifyExactJson } from '@lakegate/events';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { jsonTextOf } from './http-app.js';
 
 /** Passes a request on with the caller's own credentials, and streams the answer back. `path` is never part of the host. */
 export async function forward(
@@ -10,11 +10,13 @@ export async function forward(
   reply: FastifyReply,
   target: string,
   path?: string,
+  otherCredentials: string[] = [],
 ): Promise<void> {
-  const { method, headers, body, raw } = request;
-  const parsed = body === undefined ? undefined : Buffer.from(stringifyExactJson(body));
+  const { method, headers, raw } = request;
+  const json = jsonTextOf(request);
+  const parsed = json === undefined ? undefined : Buffer.from(json);
   const passed = {
-    authorization: headers.authorization,
+    ...Object.fromEntries(['authorization', ...otherCredentials].map((name) => [name, headers[name]])),
     'content-type': headers['content-type'],
     'content-length': parsed?.length ?? headers['content-length'],
   };

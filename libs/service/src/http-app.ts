@@ -4,12 +4,20 @@ import { parseExactJson, stringifyExactJson } from '@lakegate/events';
 import { BadRequestException, StandardSchemaValidationPipe, type DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyRequest } from 'fastify';
 import { ErrorFilter } from './error.filter.js';
 import type { Log } from './logger.js';
 
 const LARGEST_JSON_BODY = 16 << 20;
 // An Iceberg schema takes three levels for each of a column's.
 const DEEPEST_JSON_BODY = 500;
+
+const jsonTexts = new WeakMap<FastifyRequest, string>();
+
+/** A JSON body as it was sent, with every digit of its numbers. */
+export function jsonTextOf(request: FastifyRequest): string | undefined {
+  return jsonTexts.get(request);
+}
 
 /** A Nest application with the request handling that every service shares. */
 export async function createHttpApp(module: DynamicModule, log: Log): Promise<NestFastifyApplication> {
@@ -22,8 +30,9 @@ export async function createHttpApp(module: DynamicModule, log: Log): Promise<Ne
 
   const fastify = adapter.getInstance();
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('application/json', { parseAs: 'string' }, (_request, body, done) => {
+  fastify.addContentTypeParser('application/json', { parseAs: 'string' }, (request, body, done) => {
     try {
+      if (body) jsonTexts.set(request, body as string);
       done(null, body ? parseBody(body as string) : undefined);
     } catch (error) {
       done(error as Error);

@@ -6,3 +6,7 @@ export * from './shutdown.js';
 export * from './start-service.js';
 export * from './stage-subscription.js';
 export * from './forward.js';
+export * from './awaited.js';
+export * from './chore.js';
+export { jsonTextOf } from './http-app.js';
+export * from './error.filter.js';

@@ -58,7 +58,7 @@ export async function startService(definition: ServiceDefinition, adapters: Adap
   const traces = await Traces.open(name, new TraceSettings(environment));
   const bus = new Bus({
     ...{ service: name, schema, database, transport, logger: log.logger, traces, soleProcess },
-    concurrency: new BusSettings(environment).WORKER_CONCURRENCY,
+    concurrency: definition.concurrency?.(environment) ?? new BusSettings(environment).WORKER_CONCURRENCY,
   });
 
   let draining = false;

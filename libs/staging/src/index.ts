@@ -4,3 +4,4 @@ export * from './stager.js';
 export * from './staging-settings.js';
 export { isCurrent } from './basis.js';
 export * from './without-tables.js';
+export type { LooseFiles, TypedFile } from './loose-files.js';

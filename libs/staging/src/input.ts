@@ -1,6 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { exactPath } from '@lakegate/engine';
-import { checkColumnCount, isArchive, sourceColumn, type Source, type SourceColumn } from '@lakegate/readers';
+import {
+  checkColumnCount,
+  isArchive,
+  sourceColumn,
+  withPartitionFolders,
+  type Source,
+  type SourceColumn,
+} from '@lakegate/readers';
 import {
   findColumn,
   matchedNames,
@@ -73,7 +80,7 @@ export class Input {
     const context = { session: job.session, options, newPath: () => job.workspace.newPath() };
     const open = async (file: DataFile): Promise<Input[]> => {
       const sources = await job.readers.open(file.place, await inputFileOf(file), context);
-      return sources.map((source) => new Input(job, file, source, options, masks));
+      return sources.map((source) => new Input(job, file, withPartitionFolders(source, file.place), options, masks));
     };
     return (await pMap(files, open, { concurrency: 4 })).flat();
   }

@@ -1,7 +1,7 @@
 import { counted, problem, shown, type Problem } from '@lakegate/errors';
 import type { LoadMode, TableReport } from '@lakegate/events';
 import { columnKey, fullName, typeName, type Spelling } from '@lakegate/schema';
-import { MERGE_MODE_PROPERTY, modeFields } from '@lakegate/tables';
+import { MERGE_MODE_PROPERTY, modeColumns, modeFields } from '@lakegate/tables';
 import { basisOf } from './basis.js';
 import { consolidate, store } from './batches.js';
 import { checkPartitionSources } from './evolution.js';
@@ -77,7 +77,7 @@ export async function stageTable(job: Job, planned: TablePlan): Promise<TableOut
       inputs.flatMap((input) => columns.of(input).map(({ variant }) => columns.fieldOf(variant.column))),
     );
     const lacking = fields.filter((field) => !given.has(field)).map(({ id }) => id);
-    const roles = modeFields(step.mode, stored.name, fields, lacking);
+    const roles = modeFields(modeColumns(step.mode, stored.name, contract.modeColumns), step.mode, fields, lacking);
     const latestBy = fields.find(({ id }) => id === roles.validFrom);
     const batch = await consolidate(job, written, { fields, key, latestBy, bytesPerRow: typed.bytesPerRow });
     if (batch.repeats > 0)
@@ -108,7 +108,8 @@ export async function stageTable(job: Job, planned: TablePlan): Promise<TableOut
 
   const verdicts = [...records].map(async ([input, file]) => ({ file: await file, isHeld: held?.has(input) ?? false }));
   const repeats = held && { rootDir: job.ingestion.rootDir, files: await Promise.all(verdicts) };
-  const basis = basisOf(stored.metadata, stored.wasScanned || job.ingestion.options.reprocess === true, repeats);
+  const { reprocess = false, ifSnapshot } = job.ingestion.options;
+  const basis = basisOf(stored.metadata, stored.wasScanned || reprocess || ifSnapshot !== undefined, repeats);
   const { partitionBy, mergeMode, ...remembered } = contract;
   const properties = {
     ...(mergeMode && { [MERGE_MODE_PROPERTY]: mergeMode }),

@@ -1,5 +1,7 @@
-import { Engine } from '@lakegate/engine';
-import type { Ingestion } from '@lakegate/events';
+import { randomUUID } from 'node:crypto';
+import { Engine, type Session } from '@lakegate/engine';
+import type { Notice } from '@lakegate/errors';
+import type { Ingestion, Space } from '@lakegate/events';
 import { CatalogClient, TableFiles } from '@lakegate/iceberg';
 import { Anonymizer } from '@lakegate/policy';
 import { isArchive, ReaderPool } from '@lakegate/readers';
@@ -17,6 +19,7 @@ import { Injectable } from '@nestjs/common';
 import { isContractFile } from './commit-files.js';
 import { FEW_FILES } from './input-groups.js';
 import type { Job } from './job.js';
+import { typedFiles, type LooseFiles, type TypedFile } from './loose-files.js';
 import { CommitStaging } from './stage-commit.js';
 import type { Staged } from './staged.js';
 import { StagingSettings } from './staging-settings.js';
@@ -54,15 +57,10 @@ export class Stager {
 
   /** Reads every row against the tables as they are now, and leaves the result and the report in the work area. */
   stage(ingestion: Ingestion, { files, fetch }: Originals): Promise<Staged> {
-    const { settings, storage, layout, catalog, readers, anonymizer } = this;
-    const work = new WorkArea(storage, layout, ingestion);
-    const tableFiles = new TableFiles(storage, layout, ingestion);
+    const work = new WorkArea(this.storage, this.layout, ingestion);
     return this.workspaces.use((workspace) =>
       this.engine.session(async (session) => {
-        const staging = new CommitStaging({
-          ...{ ingestion, settings, storage, layout, catalog, tableFiles, readers, anonymizer },
-          ...{ session, workspace, notices: [], checksumOf: checksumsIn(work, files) },
-        });
+        const staging = new CommitStaging(this.jobOf(ingestion, session, workspace, checksumsIn(work, files)));
         await staging.run(files, (file) => fetch(file, workspace));
         const { staged, reports, restricted } = staging;
         await Promise.all([
@@ -73,6 +71,24 @@ export class Stager {
         return staged;
       }),
     );
+  }
+
+  /** Reads files by a commit's rules, and stores nothing. */
+  read(
+    space: Space,
+    loose: LooseFiles,
+    workspace: Workspace,
+    signal: AbortSignal,
+  ): Promise<{ files: TypedFile[]; notices: Notice[] }> {
+    const dryRun: Ingestion = {
+      ...{ ...space, version: 1, id: randomUUID(), rootDir: loose.name, attempt: 1, sequence: 0, userName: '' },
+      ...{ role: 'supplier', origin: 'gateway', skipsValidation: false, generatesMetadata: false, makesTables: true },
+      options: { dryRun: true },
+    };
+    return this.engine.session(async (session) => {
+      const job = this.jobOf(dryRun, session, workspace, () => Promise.resolve(undefined));
+      return { files: await typedFiles(job, loose), notices: job.notices };
+    }, signal);
   }
 
   /** Removes the staged Parquet, once the tables have their copies or never will. */
@@ -88,6 +104,15 @@ export class Stager {
       this.storage.list(this.layout.main(ingestion)),
     ]);
     return records.length > 0 || archived.some(({ key }) => isContractFile(key));
+  }
+
+  private jobOf(ingestion: Ingestion, session: Session, workspace: Workspace, checksumOf: Job['checksumOf']): Job {
+    const { settings, storage, layout, catalog, readers, anonymizer } = this;
+    return {
+      ...{ ingestion, settings, storage, layout, catalog, readers, anonymizer, session, workspace, checksumOf },
+      tableFiles: new TableFiles(storage, layout, ingestion),
+      notices: [],
+    };
   }
 
   private document(ingestion: Ingestion): WorkDocument<Staged> {

@@ -9,7 +9,7 @@ import {
   type Spelling,
   type TableName,
 } from '@lakegate/schema';
-import { readSources, TableScan, type Sources } from '@lakegate/tables';
+import { NO_SOURCES, readSources, TableScan, type Sources } from '@lakegate/tables';
 import type { Job } from './job.js';
 
 /** The table properties in which a table remembers how to read later commits. */
@@ -45,6 +45,10 @@ export class StoredTable {
   static async load(job: Job, name: TableName): Promise<StoredTable> {
     const metadata = await job.catalog.loadTable(job.ingestion, name);
     return new StoredTable(job, name, metadata, await readSources(job.tableFiles, metadata));
+  }
+
+  static absent(job: Job, name: TableName): StoredTable {
+    return new StoredTable(job, name, undefined, NO_SOURCES);
   }
 
   require(): this {

@@ -62,7 +62,7 @@ export class TableColumns {
         input.columns.map((source) => ({ source, variant: columnNamed(source.name).variantFor(input, source) })),
       );
     }
-    for (const { name, type } of steps.flatMap(({ mode }) => modeColumns(mode, stored.name))) {
+    for (const { name, type } of steps.flatMap(({ mode }) => modeColumns(mode, stored.name, contract.modeColumns))) {
       columnNamed(name, { name, type: type as ColumnContract['type'] });
     }
     this.all = [...columns.values()].sort((a, b) => Number(a.isGeometry) - Number(b.isGeometry));

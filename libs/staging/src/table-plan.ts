@@ -44,7 +44,7 @@ export function contractFor(
   masks: Mask[],
   inputs: Input[],
 ): Contract {
-  const { key, mode, partitionBy, mergeMode, types = {} } = job.ingestion.options;
+  const { key, mode, partitionBy, mergeMode, modeColumns, types = {} } = job.ingestion.options;
   const columns = Object.entries(types).map(([name, spelling]) => {
     const type = declaredType(spelling);
     if (!type) throw InputError.of('unknown-type', `${shown(spelling)} is not a type. Use ${DECLARABLE_TYPES}.`);
@@ -64,6 +64,8 @@ export function contractFor(
       key,
       partitionBy,
       mergeMode,
+      // Other names would lose track of the stored rows' versions.
+      modeColumns: keepsHistory(remembered.mode) ? undefined : modeColumns,
       columns,
       mode: mode !== 'compact' && keepsHistory(mode) ? mode : undefined,
     },
@@ -123,6 +125,7 @@ export async function planTables(
       key: contract.key ?? [],
       onError: options.onError ?? 'reject',
       reading,
+      derivedBy: options.derivedBy,
     };
     plans.push({
       stored,
@@ -148,7 +151,7 @@ function keysOf(input: Input): Set<string> {
   return new Set(input.columns.filter(({ isUnnamed }) => !isUnnamed).map(({ name }) => columnKey(name)));
 }
 
-function checkAlike(stored: StoredTable, [first, ...others]: Input[]): void {
+export function checkAlike(stored: StoredTable, [first, ...others]: Input[]): void {
   const expected = keysOf(first!);
   for (const other of others) {
     const present = keysOf(other);
@@ -177,6 +180,10 @@ export function checkPlan(job: Job, plan: TablePlan, contractFile: string | unde
   const { stored, contract, steps, startsAfresh: replaces } = plan;
   const table = fullName(stored.name);
   checkMode(job, plan);
+  const { ifSnapshot } = job.ingestion.options;
+  if (ifSnapshot !== undefined && ifSnapshot !== String(stored.metadata?.['current-snapshot-id'] ?? '')) {
+    throw InputError.of('table-changed', `${table} has changed since these rows were made from it. Make them again.`);
+  }
   const inFiles = steps.flatMap(({ inputs }) => inputs.flatMap(({ clear }) => clear.columns));
   const known = new Set([...inFiles, ...stored.fields].map(({ name }) => columnKey(name)));
   const remembered = new Set(namesIn(stored.contract).map(columnKey));

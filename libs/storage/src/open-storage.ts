@@ -15,6 +15,11 @@ class S3Settings extends settings({
   AWS_ACCESS_KEY_ID: z.string().optional(),
   AWS_SECRET_ACCESS_KEY: z.string().optional(),
   AWS_SESSION_TOKEN: z.string().optional(),
+  AWS_REQUEST_CHECKSUM_CALCULATION: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['WHEN_SUPPORTED', 'WHEN_REQUIRED']))
+    .optional(),
 }) {}
 
 /** Checks the settings of the chosen storage as well. */
@@ -47,6 +52,7 @@ export async function openStorage(environment: Environment, scratch: string): Pr
       endpoint: s3.STORAGE_DOMAIN,
       forcePathStyle: s3.STORAGE_DOMAIN !== undefined,
       region: s3.AWS_REGION,
+      requestChecksumCalculation: s3.AWS_REQUEST_CHECKSUM_CALCULATION,
       credentials:
         accessKeyId && secretAccessKey
           ? { accessKeyId, secretAccessKey, sessionToken: s3.AWS_SESSION_TOKEN }

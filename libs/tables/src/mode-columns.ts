@@ -1,5 +1,5 @@
 import { InputError, shown } from '@lakegate/errors';
-import type { LoadMode } from '@lakegate/events';
+import type { LoadMode, ModeColumnNames } from '@lakegate/events';
 import type { Column, Field } from '@lakegate/iceberg';
 import { findColumn, typeName, type TableName } from '@lakegate/schema';
 
@@ -16,7 +16,14 @@ interface ModeColumn extends Column {
 
 const TEMPORAL = /^(date|timestamp|timestamptz)$/;
 
-export function modeColumns(mode: LoadMode, { name: table }: TableName): ModeColumn[] {
+export function modeColumns(mode: LoadMode, table: TableName, names: ModeColumnNames = {}): ModeColumn[] {
+  return usualColumns(mode, table).map((column) => ({
+    ...column,
+    name: names[column.role as keyof ModeColumnNames] ?? column.name,
+  }));
+}
+
+function usualColumns(mode: LoadMode, { name: table }: TableName): ModeColumn[] {
   const fingerprint: ModeColumn = { role: 'fingerprint', name: `${table}_oid`, type: 'string', takes: /./ };
   if (mode === 'scd1') {
     return [
@@ -37,12 +44,12 @@ export function modeColumns(mode: LoadMode, { name: table }: TableName): ModeCol
 
 /** The ids of a mode's columns among a table's fields, which have them all. */
 export function modeFields(
+  columns: ModeColumn[],
   mode: LoadMode,
-  table: TableName,
   fields: Field[],
   lacking: number[],
 ): Partial<Record<ModeRole, number>> {
-  const entries = modeColumns(mode, table).map(({ role, name, takes, type, isOwn }) => {
+  const entries = columns.map(({ role, name, takes, type, isOwn }) => {
     const field = findColumn(fields, name)!;
     const refuse = (cause: string): InputError => InputError.of('mode-column', cause, { column: field.name });
     const isGiven = !lacking.includes(field.id);

@@ -1,4 +1,4 @@
-import { literalList, type Session } from '@lakegate/engine';
+import { identifier, literalList, type Session } from '@lakegate/engine';
 import { InputError } from '@lakegate/errors';
 import {
   Content,
@@ -102,6 +102,12 @@ export class TableScan {
     const stored = `(SELECT ${columnsOf(fields)}, file_index::INTEGER AS file, file_row_number AS position
                      FROM ${readParquet(this.dataPaths, fields)})`;
     return this.deletePaths.length === 0 ? stored : `(FROM ${stored} ANTI JOIN ${this.deleted} USING (file, position))`;
+  }
+
+  /** A query for the fields under their names, and further expressions over `file` and `position`. */
+  named(fields: readonly Field[], ...others: string[]): string {
+    const columns = fields.map((field) => `${columnOf(field)} AS ${identifier(field.name)}`);
+    return `SELECT ${[...columns, ...others].join(', ')} FROM ${this.rows(fields)}`;
   }
 
   async count(session: Session): Promise<number> {

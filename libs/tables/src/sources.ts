@@ -1,4 +1,4 @@
-import type { LoadMode, OnError } from '@lakegate/events';
+import type { Derivation, LoadMode, OnError } from '@lakegate/events';
 import {
   currentSnapshot,
   findSnapshot,
@@ -42,6 +42,7 @@ export interface PastLoad {
   overwrites?: string[];
   onError: OnError;
   reading: ReadingOptions;
+  derivedBy?: Derivation;
   files: LoadedFile[];
 }
 

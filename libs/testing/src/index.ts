@@ -16,3 +16,4 @@ export * from './datahub.js';
 export * from './fuzz.js';
 export * from './deployment.js';
 export * from './relay.js';
+export * from './pipelines.js';

@@ -14,8 +14,9 @@ import {
   type TableSummary,
 } from '@lakegate/events';
 import type { TableMetadata } from '@lakegate/iceberg';
-import { fullName, typeName } from '@lakegate/schema';
+import { fullName, parseTableName, typeName } from '@lakegate/schema';
 import { PARALLEL_REQUESTS } from '@lakegate/storage';
+import { readSources } from '@lakegate/tables';
 import { Body, Controller, Get, Param, Patch, Query } from '@nestjs/common';
 import pMap from 'p-map';
 import { CatalogSettings } from '../catalog-settings.js';
@@ -24,7 +25,7 @@ import { TableStore } from '../table-store.js';
 import { commitOf } from './change.js';
 import { describedColumns } from './columns.js';
 import type { TablePointer } from './database.js';
-import { lineageOf } from './lineage.js';
+import { lineageOf, upstreamOf } from './lineage.js';
 import { Profiles } from './profiles.js';
 import { geoOf, keyColumnsOf, labelsOf, snapshotIdOf } from './properties.js';
 import { RowCounts } from './row-counts.js';
@@ -99,8 +100,12 @@ export class DescriptionsController {
     @Param('name') name: string,
     @Query({ schema: pageRequest }) page: PageRequest,
   ): Promise<TableLineage> {
-    const [, metadata] = await this.load(space, name);
-    return lineageOf(this.tables.filesOf(space), metadata, page);
+    const [[row, metadata], files] = [await this.load(space, name), this.tables.filesOf(space)];
+    const upstream = await upstreamOf(fullName(row), async (table) => {
+      const found = await this.tables.find(space, parseTableName(table, row.namespace));
+      return found && readSources(files, found.metadata);
+    });
+    return { ...(await lineageOf(files, metadata, page)), upstream };
   }
 
   /** Other engines may use names that Lakegate would spell otherwise, so the name as written comes first. */

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '@lakegate/errors';
 
-const KEPT = ['origin.json', 'secrets.json', 'database', 'storage'];
+const KEPT = ['origin.json', 'secrets.json', 'database', 'storage', 'runs', 'pipelines'];
 
 export interface KeptEntry {
   /** Inside the data folder, with `/` between its parts. */

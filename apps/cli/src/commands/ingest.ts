@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { localFiles, uploadFiles, type LocalFile } from '@lakegate/client';
 import type { CommitOptions, IngestionStatus } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
 import { Progress } from '../progress.js';
 import { follow } from './follow.js';
-import { localFiles, type LocalFile } from './local-files.js';
 import { printOutcome } from './outcome.js';
-import { upload } from './upload.js';
 
 export interface IngestOptions
   extends
@@ -37,7 +36,7 @@ function commit(dataset: string, files: LocalFile[], own: CommitOptions, options
     await client.uploadedFiles(id);
     let ingestion: IngestionStatus;
     try {
-      await upload(client, id, files, progress);
+      await uploadFiles(client, id, files, (sent) => progress.show('Uploading', sent));
       const committed = await client.commit(id, dataset, { ...own, types, partitionBy, mergeMode, onError, dryRun });
       ingestion = await follow(client, committed, progress);
     } finally {

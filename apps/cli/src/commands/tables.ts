@@ -31,6 +31,13 @@ export function lineage(table: string, options: JsonOptions): Promise<void> {
     const rows = all.files.map((file) => [file.dataset, nameOf(file), file.mode, file.ingestionId]);
     if (rows.length > 0) console.log(textTable(['dataset', 'file', 'mode', 'ingestion'], rows));
     console.log(`(${counted(rows.length, 'file')}${all.changedElsewhere ? '; another engine has changed rows' : ''})`);
+    const steps = all.upstream.map(({ table, pipeline, task, tables, datasets }) => [
+      table,
+      pipeline,
+      task,
+      [...tables, ...datasets].join(', '),
+    ]);
+    if (steps.length > 0) console.log(`\n${textTable(['table', 'pipeline', 'task', 'made from'], steps)}`);
   });
 }
 

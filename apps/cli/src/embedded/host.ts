@@ -5,17 +5,20 @@ import { catalog } from '@lakegate/apps/catalog';
 import { gateway } from '@lakegate/apps/gateway';
 import { metadataIndex } from '@lakegate/apps/metadata-index';
 import { moveData } from '@lakegate/apps/move-data';
+import { orchestrator } from '@lakegate/apps/orchestrator';
 import { SERVICE_ROLE } from '@lakegate/auth';
 import { InProcessBroker } from '@lakegate/bus';
 import { messageOf } from '@lakegate/errors';
 import { generateSigningKey, identityProvider } from '@lakegate/identity-provider';
 import { createLogger, Listener, startService, type ServiceDefinition } from '@lakegate/service';
+import type { Environment } from '@lakegate/settings';
 import { Layout, LocalStorage, openStorage } from '@lakegate/storage';
 import { DataFolder, OWNER_CLIENT_ID, type Secrets } from '../data-folder.js';
 import { explainingFullDisk, isFullDisk } from '../full-disk.js';
 import { SERVICES } from '../services.js';
 import { refusingEngines, whyEnginesFail } from './moved-folder.js';
 import { openPglite } from './pglite.js';
+import { RunsDatabase } from './runs-database.js';
 import { snapshotHandler } from './snapshot.js';
 
 export { stopOnSignal } from '@lakegate/service';
@@ -36,7 +39,7 @@ export interface EmbeddedHost {
 /** Every service in this process, on the embedded adapters. The caller holds the folder's lock. */
 export async function startHost(
   folder: DataFolder,
-  options: { port: number; logFile?: string },
+  options: { port: number; logFile?: string; settings?: Environment },
 ): Promise<EmbeddedHost> {
   const logger = createLogger({ ...(options.logFile && { LOG_LEVEL: 'warn' }), ...process.env }, options.logFile);
   // Ending without a further step is as safe as a kill.
@@ -62,10 +65,14 @@ export async function startHost(
     ],
   });
 
+  const runs = new RunsDatabase(folder);
   const environment = {
     STORAGE_TYPE: 'local',
     PSEUDONYM_KEY: secrets.pseudonymKey,
+    PIPELINES_DIR: folder.at('pipelines'),
+    RUNS_DATABASE_URL: runs.url,
     ...process.env,
+    ...options.settings,
     STORAGE_DIR: folder.at('storage'),
     OIDC_ISSUER: ISSUER,
     OIDC_AUDIENCE: undefined,
@@ -77,6 +84,7 @@ export async function startHost(
     GATEWAY_URL: urlOf(gateway),
     CATALOG_URL: urlOf(catalog),
     METADATA_INDEX_URL: urlOf(metadataIndex),
+    ORCHESTRATOR_URL: urlOf(orchestrator),
   };
   const scratch = folder.at('scratch');
   rmSync(scratch, { recursive: true, force: true });
@@ -114,7 +122,7 @@ export async function startHost(
     front.handler = refusingEngines(front.handler);
   }
   const snapshots = await Listener.open(LOOPBACK, 0);
-  snapshots.handler = snapshotHandler(folder, secrets.ownerSecret);
+  snapshots.handler = snapshotHandler(folder, secrets.ownerSecret, runs);
 
   return {
     url: urlOf(gateway),
@@ -122,9 +130,11 @@ export async function startHost(
     dropFolder,
     async stop() {
       folder.withdraw();
+      // Its tasks wait for the others' work.
+      await services[SERVICES.indexOf(orchestrator)]!.drain();
       await Promise.all(services.map((service) => service.drain()));
       await Promise.all([identity, snapshots, ...services].map((part) => part.close()));
-      await database.close();
+      await Promise.all([database.close(), runs.close()]);
       folder.unlock();
     },
   };

@@ -33,18 +33,14 @@ export interface EmbeddedDatabase {
 
 /** The caller holds the data folder's lock. */
 export async function openPglite(folder: string, { onError, onFatal }: Failures): Promise<EmbeddedDatabase> {
-  if (!existsSync(folder)) await initialize(folder, onFatal);
-  const startParams = [
-    ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
-    ...SETTINGS.flatMap((setting) => ['-c', setting]),
-  ];
-  const database = await start(folder, onFatal, startParams);
+  const database = await startPglite(folder, onFatal);
   // PGlite has one session: a second connection would see the first one's transaction.
   const pool = new pg.Pool({ ...createPgConfig(database), max: 1, idleTimeoutMillis: 0 });
   pool.on('error', onError);
-  const upkeep = setInterval(() => {
-    for (const statement of UPKEEP) pool.query(statement).catch(onError);
-  }, UPKEEP_MILLISECONDS);
+  const upkeep = setInterval(
+    () => void keepUp((statement) => pool.query(statement)).catch(onError),
+    UPKEEP_MILLISECONDS,
+  );
   return {
     pool,
     async close() {
@@ -53,6 +49,18 @@ export async function openPglite(folder: string, { onError, onFatal }: Failures)
       await database.close();
     },
   };
+}
+
+export async function startPglite(folder: string, onFatal: Failures['onFatal']): Promise<PGlite> {
+  if (!existsSync(folder)) await initialize(folder, onFatal);
+  return start(folder, onFatal, [
+    ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
+    ...SETTINGS.flatMap((setting) => ['-c', setting]),
+  ]);
+}
+
+export async function keepUp(run: (statement: string) => Promise<unknown>): Promise<void> {
+  for (const statement of UPKEEP) await run(statement);
 }
 
 function start(folder: string, onFatal: Failures['onFatal'], startParams?: string[]): Promise<PGlite> {

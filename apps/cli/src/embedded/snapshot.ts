@@ -6,16 +6,17 @@ import { basename, join } from 'node:path';
 import { messageOf } from '@lakegate/errors';
 import { keptEntries, unlessRemoved } from '../backup/kept-files.js';
 import type { DataFolder } from '../data-folder.js';
+import type { RunsDatabase } from './runs-database.js';
 
 /** Answers with the name of a snapshot in the scratch folder, which lasts until the caller hangs up. */
-export function snapshotHandler(folder: DataFolder, secret: string): RequestListener {
+export function snapshotHandler(folder: DataFolder, secret: string, runs: RunsDatabase): RequestListener {
   const digest = (text = ''): Buffer => createHash('sha256').update(text).digest();
   return ({ headers }, response) => {
     if (!timingSafeEqual(digest(headers.authorization), digest(`Bearer ${secret}`))) {
       return void response.writeHead(401).end();
     }
     try {
-      const path = takeSnapshot(folder);
+      const path = runs.whileStill(() => takeSnapshot(folder));
       // What stays goes with the scratch folder at the next start.
       response.on('close', () => void rm(path, { recursive: true, force: true }).catch(() => undefined));
       response.write(basename(path));

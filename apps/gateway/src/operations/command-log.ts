@@ -1,7 +1,7 @@
 import { warehouseOf, type CommandResult, type Space } from '@lakegate/events';
+import { Awaited } from '@lakegate/service';
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
-import { Awaited } from '../awaited.js';
 
 /** The audit of commands: who asked for what, and what came of it. It is never pruned. */
 @Injectable()

@@ -1,55 +1,30 @@
-import { Pump } from '@lakegate/bus';
 import type { Space } from '@lakegate/events';
-import { Log } from '@lakegate/service';
+import { Chore, Log } from '@lakegate/service';
 import { Layout, Storage } from '@lakegate/storage';
-import { gauge, measureOnScrape } from '@lakegate/telemetry';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { GatewaySettings } from '../gateway-settings.js';
-import { Ingestions } from '../ingestions.js';
 
 const HOUR = 3_600_000;
 
-const running = gauge('running_ingestions', 'Ingestions that have not ended, across replicas', ['state']);
-
-/** Forgets old ingestions, with their reports, and old dead letters. Counts the running ones for the metrics. */
+/** Forgets old ingestions, with their reports, and old dead letters. */
 @Injectable()
-export class Housekeeping {
+export class Housekeeping extends Chore {
   private readonly keepMilliseconds: number;
-  private readonly pump: Pump;
-  private stopMeasuring?: () => void;
 
   constructor(
     settings: GatewaySettings,
-    private readonly ingestions: Ingestions,
     private readonly database: DataSource,
     private readonly storage: Storage,
     private readonly layout: Layout,
     log: Log,
   ) {
-    this.keepMilliseconds = settings.STATUS_KEEP_DAYS * 24 * HOUR;
-    const onError = (err: unknown): void => log.logger.warn({ err }, 'cannot prune old ingestions');
-    this.pump = new Pump(() => this.prune(), onError, Math.min(this.keepMilliseconds, HOUR));
+    const keep = settings.STATUS_KEEP_DAYS * 24 * HOUR;
+    super(log, 'cannot prune old ingestions', Math.min(keep, HOUR));
+    this.keepMilliseconds = keep;
   }
 
-  onApplicationBootstrap(): void {
-    this.pump.start();
-    this.stopMeasuring = measureOnScrape(() => this.measure());
-  }
-
-  onModuleDestroy(): Promise<void> {
-    this.stopMeasuring?.();
-    return this.pump.stop();
-  }
-
-  private async measure(): Promise<void> {
-    const counts = await this.ingestions.countByProgress();
-    for (const state of ['working', 'paused', 'stuck']) {
-      running.set({ state }, counts.find(({ progress }) => progress === state)?.count ?? 0);
-    }
-  }
-
-  private async prune(): Promise<void> {
+  protected async work(): Promise<void> {
     const limit = [new Date(Date.now() - this.keepMilliseconds)];
     await this.database.query('DELETE FROM gateway.dead_letters WHERE at < $1', limit);
     // The rows go first, so that no retry finds an ingestion without its work area.
@@ -64,6 +39,6 @@ export class Housekeeping {
       limit,
     );
     for (const ingestion of old) await this.storage.removeAll(this.layout.work(ingestion, ingestion.id));
-    if (old.length > 0) this.pump.wake();
+    if (old.length > 0) this.wake();
   }
 }

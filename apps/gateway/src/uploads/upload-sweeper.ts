@@ -1,6 +1,5 @@
-import { Pump } from '@lakegate/bus';
 import type { Space } from '@lakegate/events';
-import { Log } from '@lakegate/service';
+import { Chore, Log } from '@lakegate/service';
 import { Layout, Storage } from '@lakegate/storage';
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -11,10 +10,7 @@ const LONGEST_PAUSE_MILLISECONDS = 600_000;
 
 /** Removes what abandoned uploads and rejected commits leave. Their rows stay, so that a late caller is told. */
 @Injectable()
-export class UploadSweeper {
-  private readonly pump: Pump;
-  private isStopping = false;
-
+export class UploadSweeper extends Chore {
   constructor(
     private readonly settings: UploadSettings,
     private readonly database: DataSource,
@@ -22,23 +18,11 @@ export class UploadSweeper {
     private readonly layout: Layout,
     private readonly log: Log,
   ) {
-    this.pump = new Pump(
-      () => this.sweep(),
-      (err) => log.logger.warn({ err }, 'cannot look for old uploads'),
-      Math.min((settings.UPLOAD_KEEP_HOURS * 3_600_000) / 4, LONGEST_PAUSE_MILLISECONDS),
-    );
+    const pause = Math.min((settings.UPLOAD_KEEP_HOURS * 3_600_000) / 4, LONGEST_PAUSE_MILLISECONDS);
+    super(log, 'cannot look for old uploads', pause);
   }
 
-  onApplicationBootstrap(): void {
-    this.pump.start();
-  }
-
-  onModuleDestroy(): Promise<void> {
-    this.isStopping = true;
-    return this.pump.stop();
-  }
-
-  private async sweep(): Promise<void> {
+  protected async work(): Promise<void> {
     // Closed first, so that no commit takes an upload that is half removed.
     const [expired] = await this.database.query<[(Space & { id: string })[]]>(
       `UPDATE gateway.uploads SET state = 'expired'

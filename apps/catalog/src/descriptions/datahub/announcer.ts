@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { currentSchema } from '@lakegate/iceberg';
-import { fullName } from '@lakegate/schema';
+import { fullName, parseTableName } from '@lakegate/schema';
 import { Log } from '@lakegate/service';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource } from 'typeorm';
@@ -71,7 +71,11 @@ export class Announcer implements OnApplicationBootstrap, OnModuleDestroy {
     const metadata = await this.tables.metadataOf(space, table);
     const { profile } = await this.profiles.statusOf(table, metadata);
     const lineage = await lineageOf(this.tables.filesOf(space), metadata, { offset: 0, limit: Infinity });
-    const paths = new Set(lineage.files.map(({ dataset, file }) => `${table.warehouse}/${dataset}/${file}`));
+    const read = new Set(lineage.files.flatMap(({ derivedBy }) => derivedBy?.tables ?? []));
+    read.delete(fullName(table));
+    const upstreams = [...read].map((name) => this.urnOf({ ...table, ...parseTableName(name, table.namespace) }));
+    const originals = lineage.files.filter(({ derivedBy }) => !derivedBy);
+    const paths = new Set(originals.map(({ dataset, file }) => `${table.warehouse}/${dataset}/${file}`));
     const files = [...paths].slice(0, MOST_FILES).map((path) => this.fileEntity(path));
     const tags = tagsOf(metadata).map(tagUrn);
     const { owner } = labelsOf(metadata);
@@ -90,7 +94,11 @@ export class Announcer implements OnApplicationBootstrap, OnModuleDestroy {
       datasetProperties: { value: datasetProperties(table, metadata, withValues) },
       schemaMetadata: { value: schemaMetadata(table, metadata) },
       ...(profile && { datasetProfile: { value: datasetProfile(profile, columnCount, withValues) } }),
-      ...sharedAspects(stored, { tags, owners: owner ? [userUrn(owner)] : [], files: files.map(({ urn }) => urn) }),
+      ...sharedAspects(stored, {
+        tags,
+        owners: owner ? [userUrn(owner)] : [],
+        upstreams: [...upstreams, ...files.map(({ urn }) => urn)],
+      }),
     };
     await datahub.write('dataset', [entity], signal);
   }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Aspect } from './datahub-client.js';
+import { FILE_PLATFORM } from './urns.js';
 
 // A write replaces a whole aspect, and DataHub's users add to these three. So Lakegate marks its own entries,
 // exchanges only those, and writes on condition that the aspect is still as it was read.
@@ -17,7 +18,7 @@ export const SHARED_ASPECTS = ['globalTags', 'ownership', 'upstreamLineage'] as 
 type Stored = Partial<SharedAspects>;
 
 /** The aspects that must change for Lakegate's entries to be these URNs. */
-export function sharedAspects(stored: Stored, own: Record<'tags' | 'owners' | 'files', string[]>): Stored {
+export function sharedAspects(stored: Stored, own: Record<'tags' | 'owners' | 'upstreams', string[]>): Stored {
   const { globalTags, ownership, upstreamLineage } = stored;
   const tags = exchange(globalTags?.value.tags, own.tags, {
     urnOf: ({ tag }) => tag,
@@ -29,7 +30,7 @@ export function sharedAspects(stored: Stored, own: Record<'tags' | 'owners' | 'f
     isOwn: ({ source }) => source?.url === MARK,
     make: (owner) => ({ owner, type: 'TECHNICAL_OWNER', source: { type: 'SERVICE', url: MARK } }),
   });
-  const upstreams = exchange(upstreamLineage?.value.upstreams, own.files, {
+  const upstreams = exchange(upstreamLineage?.value.upstreams, own.upstreams, {
     urnOf: ({ dataset }) => dataset,
     isOwn: ({ properties }) => properties?.source === MARK,
     make: (dataset) => ({ dataset, type: 'TRANSFORMED', properties: { source: MARK } }),
@@ -43,7 +44,8 @@ export function sharedAspects(stored: Stored, own: Record<'tags' | 'owners' | 'f
 
 export function ownFiles({ upstreamLineage }: Stored): string[] {
   const upstreams = upstreamLineage?.value.upstreams ?? [];
-  return upstreams.filter(({ properties }) => properties?.source === MARK).map(({ dataset }) => dataset);
+  const own = upstreams.filter(({ properties }) => properties?.source === MARK).map(({ dataset }) => dataset);
+  return own.filter((urn) => urn.includes(`(${FILE_PLATFORM},`));
 }
 
 interface Entries<Entry> {

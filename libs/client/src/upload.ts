@@ -1,8 +1,7 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import type { LakegateClient } from '@lakegate/client';
 import pMap from 'p-map';
-import type { Progress } from '../progress.js';
+import type { LakegateClient } from './client.js';
 import type { LocalFile } from './local-files.js';
 
 // Together they stay below the gateway's limits for a bundle.
@@ -13,18 +12,18 @@ function changed(path: string): Error {
 }
 
 /** Small files go in bundles, and each other in a request that can resume. */
-export async function upload(
+export async function uploadFiles(
   client: LakegateClient,
   id: string,
   files: LocalFile[],
-  progress: Progress,
+  onProgress?: (sent: string) => void,
 ): Promise<void> {
   const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(0);
   const total = files.reduce((sum, { size }) => sum + size, 0);
   let [sent, done] = [0, 0];
   const count = (bytes: number, whole = 0): void => {
     [sent, done] = [sent + bytes, done + whole];
-    progress.show('Uploading', `${megabytes(sent)} of ${megabytes(total)} MB, ${done} of ${files.length} files`);
+    onProgress?.(`${megabytes(sent)} of ${megabytes(total)} MB, ${done} of ${files.length} files`);
   };
   const small = files.filter(({ size }) => size <= SMALL_BYTES);
   const bundled = new Set(small.length > 4 ? small : []);

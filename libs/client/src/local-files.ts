@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { UsageError } from '../usage-error.js';
+
+export class NoFilesError extends Error {}
 
 export interface LocalFile {
   /** Its path in the dataset. */
@@ -10,16 +11,17 @@ export interface LocalFile {
 }
 
 /** A file with the other parts of its shapefile, or all files of a folder; and the name that they give a dataset. */
-export function localFiles(given: string, dataFolder: string): { name: string; files: LocalFile[] } {
+export function localFiles(given: string, dataFolder = ''): { name: string; files: LocalFile[] } {
   const location = resolve(given);
   const stats = statSync(location, { throwIfNoEntry: false });
-  if (!stats) throw new UsageError(`${given} does not exist.`);
+  if (!stats) throw new NoFilesError(`${given} does not exist.`);
   if (stats.isDirectory()) {
     const files = filesUnder(location, '', existsSync(dataFolder) ? [realpathSync(dataFolder)] : []);
-    if (files.length === 0) throw new UsageError(`${given} holds no files.`);
+    if (files.length === 0) throw new NoFilesError(`${given} holds no files.`);
     return { name: basename(location), files };
   }
-  if (!stats.isFile()) throw new UsageError(`${given} is neither a file nor a folder. Save the data as a file first.`);
+  if (!stats.isFile())
+    throw new NoFilesError(`${given} is neither a file nor a folder. Save the data as a file first.`);
 
   const name = basename(location).replace(/(?<=.)\.[^.]+(\.gz)?$/i, '');
   const isPart = (other: string): boolean =>

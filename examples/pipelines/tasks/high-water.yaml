@@ -1,0 +1,3 @@
+task:
+  type: bash
+  command: echo "High water at ${PORT_NAME:-Bergen}"

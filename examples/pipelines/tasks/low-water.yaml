@@ -1,0 +1,2 @@
+task:
+  type: dummy

@@ -1,0 +1,3 @@
+task:
+  type: bash
+  command: echo "Next on {{ macros.ds_add(ds, 1) }}"

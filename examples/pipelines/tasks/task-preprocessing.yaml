@@ -1,0 +1,3 @@
+task:
+  type: bash
+  command: echo "Tides for {{ ds }}"

@@ -1,0 +1,60 @@
+import { InputError, shown } from '@lakegate/errors';
+import type { TableName } from '@lakegate/schema';
+import type { Batch, Connector, ConnectorContext } from './connector.js';
+import type { Dataset } from './dataset.js';
+import { fileFolders } from './file-folders.js';
+import { lakeTables, tableOf } from './lake-tables.js';
+
+const CONNECTORS: Connector[] = [lakeTables, fileFolders];
+
+/**
+ * Where a dataset lies, in the order in which a read tries them. One with a `table` is a lake table, which takes the
+ * place of a Delta table; in another format, it also lies at its location.
+ */
+function connectorsOf({ id, format, table }: Dataset): Connector[] {
+  const own = CONNECTORS.find(({ formats }) => formats.includes(format));
+  if (own) return table && own !== lakeTables ? [lakeTables, own] : [own];
+  if (table && format === 'DELTA') return [lakeTables];
+  const known = CONNECTORS.flatMap(({ formats }) => formats).join(', ');
+  throw InputError.of(
+    'dataset',
+    `The dataset ${shown(id)} has the format ${format}. Lakegate has ${known}, and DELTA with a table.`,
+  );
+}
+
+export function lakeTableOf(dataset: Dataset, defaultSchema: string): TableName | undefined {
+  return connectorsOf(dataset).includes(lakeTables) ? tableOf(dataset, defaultSchema) : undefined;
+}
+
+export function checkReadable(dataset: Dataset): void {
+  connectorsOf(dataset);
+}
+
+export function checkWritable(dataset: Dataset): void {
+  const { loadTypes } = connectorsOf(dataset).at(-1)!;
+  if (loadTypes.includes(dataset.loadtype)) return;
+  const cause = `The dataset ${shown(dataset.id)} has the loadtype ${dataset.loadtype}`;
+  throw InputError.of('dataset', `${cause}, but ${dataset.format} is written by ${loadTypes.join(', ')}.`);
+}
+
+export async function readDataset(dataset: Dataset, context: ConnectorContext): Promise<string | undefined> {
+  // Others put the files of an input there, so no table holds them.
+  const connectors = dataset.loadtype === 'Read' ? connectorsOf(dataset).toReversed() : connectorsOf(dataset);
+  for (const connector of connectors) {
+    const rows = await connector.read(dataset, context);
+    if (rows) return rows;
+  }
+  return undefined;
+}
+
+export async function writeDataset(dataset: Dataset, batch: Batch, context: ConnectorContext): Promise<string> {
+  checkWritable(dataset);
+  const results = [];
+  for (const connector of connectorsOf(dataset)) results.push(await connector.write(dataset, batch, context));
+  return results.join(' ');
+}
+
+export async function resetDataset(dataset: Dataset, context: ConnectorContext): Promise<void> {
+  checkWritable(dataset);
+  for (const connector of connectorsOf(dataset)) await connector.reset(dataset, context);
+}
