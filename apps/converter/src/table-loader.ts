@@ -148,7 +148,9 @@ async function apply(
         loads: [...kept.loads, record.ingestionId === ingestion.id ? asArchived(record, archived) : record],
       };
     }
-    const effect = await loadBatch(writer, batch, { ...summary, ...(record && (await writeSources(draft, sources))) });
+    const effect = await draft.writingTogether(async () =>
+      loadBatch(writer, batch, { ...summary, ...(record && (await writeSources(draft, sources))) }),
+    );
     for (const count of ['inserted', 'updated', 'deleted'] as const) counts[count] += effect[count];
     notices.push(...effect.notices.map((notice) => ({ message: `${name}: ${notice}` })));
   }

@@ -58,10 +58,16 @@ export class IndexStage extends StageSubscription {
   }
 
   private async index(ingestion: Ingestion): Promise<Outcome> {
-    const objects = await this.storage.list(this.layout.main(ingestion));
+    const [objects, userId] = await Promise.all([
+      this.storage.list(this.layout.main(ingestion)),
+      this.userIdOf(ingestion),
+    ]);
     const { id, notices } = await this.ingestFiles.settleId(ingestion, objects);
-    const document = await this.describe(ingestion, id, objects);
-    await this.ingestFiles.write(ingestion, await this.userIdOf(ingestion), id);
+    const [document, writeIngestFile] = await Promise.all([
+      this.describe(ingestion, id, objects),
+      this.ingestFiles.prepare(ingestion, objects, userId, id),
+    ]);
+    await writeIngestFile();
     return {
       save: this.documents.saving(document),
       emit: [

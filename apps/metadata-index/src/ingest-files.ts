@@ -61,14 +61,23 @@ export class IngestFiles {
     return { id: id!, notices };
   }
 
-  async write(dataset: Dataset, userid: string, docid: string): Promise<void> {
+  /** Compares with the stored file, and returns the write. */
+  async prepare(
+    dataset: Dataset,
+    objects: StoredObject[],
+    userid: string,
+    docid: string,
+  ): Promise<() => Promise<void>> {
     const { organization, space, rootDir: rootdir } = dataset;
     const key = this.layout.main(dataset) + INGEST_FILE;
     const content = Buffer.from(JSON.stringify({ organization, space, rootdir, userid, docid }, undefined, 4));
-    const stored = await this.storage.stat(key);
-    if (stored?.size === content.length && (await this.storage.readText(stored)) === content.toString()) return;
-    if (stored) await keepOriginal(this.storage, this.layout, dataset, INGEST_FILE, stored.version);
-    await this.storage.write(key, content);
+    const stored = objects.find((object) => object.key === key);
+    const isSame = stored?.size === content.length && (await this.storage.readText(stored)) === content.toString();
+    return async () => {
+      if (isSame) return;
+      if (stored) await keepOriginal(this.storage, this.layout, dataset, INGEST_FILE, stored.version);
+      await this.storage.write(key, content);
+    };
   }
 
   private async read(object: StoredObject): Promise<IngestFile | undefined> {

@@ -10,6 +10,7 @@ import {
   type Description,
   type Layout,
   type Storage,
+  type StoredObject,
 } from '@lakegate/storage';
 
 /** Brings a commit's description into the dataset's `meta.json`. Only at the move have all earlier commits arrived. */
@@ -20,6 +21,8 @@ export class MetadataUpdate {
     private readonly rules: MetadataRules,
     private readonly ingestion: Ingestion,
     private readonly description: Description | undefined,
+    /** The dataset's `meta.json` as this try found it. */
+    private readonly found: StoredObject | undefined,
   ) {}
 
   /** Whether an uploaded file is metadata that must not reach main storage as it is. */
@@ -34,7 +37,7 @@ export class MetadataUpdate {
   async prepare(): Promise<() => Promise<void>> {
     const { storage, layout, ingestion, description } = this;
     const key = layout.main(ingestion) + META_FILE;
-    const earlier = description && (await storage.stat(key));
+    const earlier = description && this.found;
     const stored = earlier && (await metadataIn(storage, earlier));
     const after = description && this.rules.after(ingestion, stored, description);
     return async () => {

@@ -1,6 +1,6 @@
 import type { Delivery } from '@lakegate/bus';
 import { InputError, isTransient } from '@lakegate/errors';
-import type { Ingestion, WithheldFile } from '@lakegate/events';
+import { takesNoFiles, type Ingestion, type WithheldFile } from '@lakegate/events';
 import { changedMetadata, type MetadataRules } from '@lakegate/policy';
 import { LIMITS } from '@lakegate/readers';
 import {
@@ -14,6 +14,7 @@ import {
   type DatasetFile,
   type Layout,
   type Storage,
+  type WorkDocument,
 } from '@lakegate/storage';
 import pMap from 'p-map';
 import { MetadataUpdate } from './metadata-update.js';
@@ -21,6 +22,14 @@ import { notUndone } from './not-undone.js';
 
 /** For each transfer, the version that its target had before the move, or null. */
 type Before = (string | null)[];
+
+/** What earlier tries have recorded. */
+interface Progress {
+  before?: Before;
+  isCopied: boolean;
+}
+
+const journalOf = (work: WorkArea): WorkDocument<Before> => work.document('before-move.json');
 
 interface Transfer {
   file: DatasetFile;
@@ -40,6 +49,7 @@ export class Move {
     private readonly work: WorkArea,
     private readonly metadata: MetadataUpdate,
     private readonly transfers: Transfer[],
+    private readonly progress: Progress,
   ) {}
 
   static async of(
@@ -50,24 +60,28 @@ export class Move {
     delivery: Delivery,
   ): Promise<Move> {
     const work = new WorkArea(storage, layout, ingestion);
-    const [frozen, filtered = [], restrictedPaths, description] = await Promise.all([
+    const [frozen, filtered = [], restrictedPaths, description, moved, before, storedMetadata] = await Promise.all([
       work.frozenFiles.get(),
       work.filteredFiles.find(),
       work.restrictedPaths.find(),
       work.description.find(),
+      work.movedFiles.find(),
+      journalOf(work).find(),
+      takesNoFiles(ingestion.options) ? undefined : storage.stat(layout.main(ingestion) + META_FILE),
     ]);
-    const metadata = new MetadataUpdate(storage, layout, rules, ingestion, description);
+    const metadata = new MetadataUpdate(storage, layout, rules, ingestion, description, storedMetadata);
     const restricted = new Set(restrictedPaths);
     const transfer = (file: DatasetFile, area?: Transfer['area']): Transfer => ({
       ...{ file, area, from: file.key ?? layout.source(ingestion) + file.path },
       to: (area ? layout.withheld(ingestion, area, ingestion.id) : layout.main(ingestion)) + file.path,
     });
-    return new Move(storage, layout, ingestion, delivery, work, metadata, [
+    const transfers = [
       ...frozen.map((file) =>
         transfer(file, restricted.has(file.path) || metadata.withholds(file.path) ? 'restricted' : undefined),
       ),
       ...filtered.map((file) => transfer(file, 'filtered')),
-    ]);
+    ];
+    return new Move(storage, layout, ingestion, delivery, work, metadata, transfers, { before, isCopied: !!moved });
   }
 
   get filteredCount(): number {
@@ -79,12 +93,11 @@ export class Move {
   }
 
   async copyAll(): Promise<void> {
-    const journal = this.work.document<Before>('before-move.json');
-    const [moved, recorded] = await Promise.all([this.work.movedFiles.find(), journal.find()]);
-    if (moved) return;
+    const { before: recorded, isCopied } = this.progress;
+    if (isCopied) return;
     const [writeMetadata, before] = await Promise.all([this.metadata.prepare(), recorded ?? this.survey()]);
     // Recorded once: a second try would mistake the first one's copies for earlier originals.
-    if (!recorded) await this.delivery.requireLease().then(() => journal.put(before));
+    if (!recorded) await this.delivery.requireLease().then(() => journalOf(this.work).put(before));
     const failures: unknown[] = [];
     const copies = await this.each(async (transfer, index) => {
       // Let the copies under way end, so that none lands after the undo.
@@ -105,10 +118,13 @@ export class Move {
     await this.work.movedFiles.put(copies.flat());
   }
 
-  /** A source that was overwritten since its copy stays, for the next commit. */
+  /** A source that was overwritten since its copy stays, for the next commit. A gateway upload has no next commit. */
   async removeSources(): Promise<void> {
-    await this.each(({ from, file }) => this.storage.remove({ key: from, version: file.version }));
-    if (this.ingestion.origin === 'gateway') await this.storage.prune(this.layout.source(this.ingestion));
+    const isUpload = this.ingestion.origin === 'gateway';
+    await this.each(({ from, file }) =>
+      this.storage.remove({ key: from, version: isUpload ? undefined : file.version }),
+    );
+    if (isUpload) await this.storage.prune(this.layout.source(this.ingestion));
   }
 
   /** Main storage as it is, and that the sources are still as frozen. */
@@ -134,7 +150,7 @@ export class Move {
     if (earlier) await keepOriginal(this.storage, this.layout, this.ingestion, path, earlier);
     // Only the gateway writes to its uploads, and never in place.
     const immutable = this.ingestion.origin === 'gateway';
-    const copy = await this.storage.copy({ key: from, version }, to, { immutable });
+    const copy = await this.storage.copy({ key: from, version, size }, to, { immutable });
     return area === 'filtered' ? [] : { path, size, version: copy.version, ...(area && { key: to }) };
   }
 

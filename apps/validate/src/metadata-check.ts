@@ -1,7 +1,6 @@
 import { InputError, problem } from '@lakegate/errors';
-import type { Ingestion } from '@lakegate/events';
+import type { Ingestion, SpaceSettings } from '@lakegate/events';
 import { MetadataRules, metadataText, ownPart, readMetadata, storedMetadata, violations } from '@lakegate/policy';
-import { Spaces } from '@lakegate/spaces';
 import { Layout, META_FILE, Storage, useFrozen, WorkArea, type DatasetFile } from '@lakegate/storage';
 import { Injectable } from '@nestjs/common';
 
@@ -10,17 +9,21 @@ import { Injectable } from '@nestjs/common';
 export class MetadataCheck {
   constructor(
     private readonly rules: MetadataRules,
-    private readonly spaces: Spaces,
     private readonly storage: Storage,
     private readonly layout: Layout,
   ) {}
 
-  async run(ingestion: Ingestion, files: DatasetFile[]): Promise<void> {
-    const { metadataSchema } = await this.spaces.own(ingestion);
+  async run(
+    ingestion: Ingestion,
+    files: DatasetFile[],
+    metadataSchema: SpaceSettings['metadataSchema'],
+  ): Promise<void> {
     const upload = files.find(({ path }) => path === META_FILE);
     if (files.length === 0 || (!upload && !metadataSchema)) return;
-    const description = await new WorkArea(this.storage, this.layout, ingestion).description.get();
-    const stored = await storedMetadata(this.storage, this.layout, ingestion);
+    const [description, stored] = await Promise.all([
+      new WorkArea(this.storage, this.layout, ingestion).description.get(),
+      storedMetadata(this.storage, this.layout, ingestion),
+    ]);
     // The move decides for good; asking now spares reading the rows, and tells a dry run.
     const after = this.rules.after(ingestion, stored, description);
     if (!metadataSchema || (stored && !upload)) return;

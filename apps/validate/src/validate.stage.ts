@@ -1,6 +1,7 @@
 import type { Delivery, Outcome } from '@lakegate/bus';
 import { CLEARED, DESCRIBED, outgoing, status, type Ingestion } from '@lakegate/events';
 import { StageSubscription, stopIfCancelled } from '@lakegate/service';
+import { Spaces } from '@lakegate/spaces';
 import { frozenOriginals, mayGoWithoutTables, Stager } from '@lakegate/staging';
 import { Layout, Storage, WorkArea } from '@lakegate/storage';
 import { Injectable } from '@nestjs/common';
@@ -14,6 +15,7 @@ export class ValidateStage extends StageSubscription {
 
   constructor(
     private readonly metadata: MetadataCheck,
+    private readonly spaces: Spaces,
     private readonly stager: Stager,
     private readonly storage: Storage,
     private readonly layout: Layout,
@@ -23,8 +25,11 @@ export class ValidateStage extends StageSubscription {
 
   async handle(ingestion: Ingestion, delivery: Delivery): Promise<Outcome> {
     stopIfCancelled(delivery);
-    const files = await new WorkArea(this.storage, this.layout, ingestion).frozenFiles.get();
-    await this.metadata.run(ingestion, files);
+    const [files, { metadataSchema }] = await Promise.all([
+      new WorkArea(this.storage, this.layout, ingestion).frozenFiles.get(),
+      this.spaces.own(ingestion),
+    ]);
+    await this.metadata.run(ingestion, files, metadataSchema);
     const staged = await this.stager.stage(ingestion, frozenOriginals(this.layout, ingestion, files));
     const { notices, errors } = staged;
     if (errors.length > 0 && !mayGoWithoutTables(ingestion, staged)) {

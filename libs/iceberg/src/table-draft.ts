@@ -20,6 +20,8 @@ export class TableDraft {
   metadata: TableMetadata;
   private readonly updates: TableUpdate[] = [];
   private readonly uris: string[] = [];
+  /** Set only during `writingTogether`. */
+  private underWay?: Promise<unknown>[];
 
   constructor(
     readonly files: TableFiles,
@@ -63,8 +65,27 @@ export class TableDraft {
   /** Writes a file beside the table's metadata, and returns its URI. */
   async store(ending: string, bytes: Buffer): Promise<string> {
     const uri = this.newUri('metadata', ending);
-    await this.files.write(uri, bytes);
+    await this.track(this.files.write(uri, bytes));
     return uri;
+  }
+
+  /** For work that reads none of the files it writes: no write waits for another, and all have ended on return. */
+  async writingTogether<Result>(work: () => Promise<Result>): Promise<Result> {
+    const writes: Promise<unknown>[] = (this.underWay = []);
+    const result = await work().finally(() => {
+      this.underWay = undefined;
+      return Promise.allSettled(writes);
+    });
+    await Promise.all(writes);
+    return result;
+  }
+
+  /** Waits for the write of one of the draft's files, or leaves that to `writingTogether`. */
+  async track(write: Promise<unknown>): Promise<void> {
+    if (!this.underWay) return void (await write);
+    this.underWay.push(write);
+    // It may fail before anyone waits for it.
+    write.catch(() => undefined);
   }
 
   /** Only for a draft that is known not to have been committed. */

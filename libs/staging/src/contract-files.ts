@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { InputError } from '@lakegate/errors';
 import { decodeDocument, LIMITS, pastLimit } from '@lakegate/readers';
 import { columnLine, parseDataPackage, parseReadme, type Contract } from '@lakegate/schema';
+import type { StoredObject } from '@lakegate/storage';
 import { baseNameOf, isContractFile, PACKAGE_FILE, README_FILE, type CommitFile } from './commit-files.js';
 import type { Job } from './job.js';
 
@@ -33,6 +34,7 @@ export class ContractFiles {
   /** A document that was read seems to have a masking rule, whether or not it could be parsed. */
   speakOfMasking = false;
   private readonly committed = new Map<string, CommitFile>();
+  private readonly stored = new Map<string, Promise<StoredObject[]>>();
   private readonly readmes = new Map<string, Promise<ContractFile | undefined>>();
   private readonly packages = new Map<string, Promise<Resource[]>>();
 
@@ -82,13 +84,24 @@ export class ContractFiles {
     const committed = this.committed.get(posix.join(folder, name));
     if (committed) return this.read(committed.name, true, committed.size, () => committed.localPath());
 
-    const { storage, layout, ingestion, workspace } = this.job;
+    const { layout, ingestion, workspace } = this.job;
     const main = layout.main(ingestion);
-    const versions = await Promise.all(
-      STORED_SPELLINGS[name].map((file) => storage.stat(main + posix.join(folder, file))),
-    );
-    const [stored] = versions.filter((version) => version !== undefined).sort((a, b) => b.modifiedAt - a.modifiedAt);
+    const [stored] = (await this.storedIn(folder))
+      .filter(({ key }) => baseNameOf(key) === name)
+      .sort((a, b) => b.modifiedAt - a.modifiedAt);
     return stored && this.read(stored.key.slice(main.length), false, stored.size, () => workspace.pathOf(stored));
+  }
+
+  /** Both kinds at once, as a folder that is asked for one is asked for the other. */
+  private storedIn(folder: string): Promise<StoredObject[]> {
+    const { storage, layout, ingestion } = this.job;
+    return remembered(this.stored, folder, async () => {
+      const names = Object.values(STORED_SPELLINGS).flat();
+      const found = await Promise.all(
+        names.map((name) => storage.stat(layout.main(ingestion) + posix.join(folder, name))),
+      );
+      return found.filter((object) => object !== undefined);
+    });
   }
 
   private async read(file: string, isNew: boolean, size: number, pathOf: () => Promise<string>): Promise<Document> {

@@ -13,7 +13,15 @@ import type { DiskCache } from './disk-cache.js';
 import { withIdleLimit } from './idle-limit.js';
 import { etagOf, partBytes, RemoteStorage, versionOf } from './remote-storage.js';
 import { S3Signer } from './s3-signer.js';
-import { byKey, ObjectGoneError, PARALLEL_REQUESTS, unlessGone, type ObjectRef, type StoredObject } from './storage.js';
+import {
+  byKey,
+  ObjectGoneError,
+  PARALLEL_REQUESTS,
+  unlessGone,
+  type CopySource,
+  type ObjectRef,
+  type StoredObject,
+} from './storage.js';
 import { badCopy, verifyCopy, type Fingerprint } from './verify-copy.js';
 
 // S3 takes 10,000 parts an object, and copies at most 5 GB in one request.
@@ -23,6 +31,8 @@ const COPY_PART_BYTES = 1 << 30;
 
 // The pinned SDK supports Node 20; its warning about later releases would only clutter the logs.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
+type Inspected = StoredObject & Fingerprint;
 
 export class S3Storage extends RemoteStorage {
   readonly baseUri: string;
@@ -79,28 +89,9 @@ export class S3Storage extends RemoteStorage {
     await this.request(key, () => this.client.putObject({ ...this.at(key), ...condition, Body }));
   }
 
-  async copy({ key: sourceKey, version }: ObjectRef, key: string): Promise<StoredObject> {
-    const source = await this.inspect(sourceKey);
-    if (!source || (version && source.version !== version)) throw new ObjectGoneError(sourceKey);
-    const send = (CopySourceIfMatch?: string): Promise<unknown> => {
-      const CopySource = `${this.bucket}/${sourceKey}`.split('/').map(encodeURIComponent).join('/');
-      const from = { CopySource, CopySourceIfMatch };
-      return this.request<unknown>(sourceKey, () =>
-        source.size > this.copyPartBytes
-          ? this.copyInParts(from, source.size, key).then(() => true)
-          : this.client.copyObject({ ...this.at(key), ...from }),
-      );
-    };
-    if (!(await unlessGone(send(etagOf(source.version))))) {
-      // SeaweedFS refuses the right ETag of an object that was uploaded in parts, so there it is checked around the copy.
-      await this.require(source);
-      await send();
-      await this.require(source);
-    }
-    const copy = await this.inspect(key);
-    if (!copy) throw badCopy(sourceKey, 'is missing');
-    verifyCopy(sourceKey, source, copy);
-    return { key, version: copy.version, size: copy.size, modifiedAt: copy.modifiedAt };
+  async copy(source: CopySource, key: string): Promise<StoredObject> {
+    const { version, size, modifiedAt } = (await this.copyAtOnce(source, key)) ?? (await this.lookAndCopy(source, key));
+    return { key, version, size, modifiedAt };
   }
 
   async remove({ key, version }: ObjectRef): Promise<void> {
@@ -109,7 +100,60 @@ export class S3Storage extends RemoteStorage {
     await unlessGone(this.request(key, () => this.client.deleteObject({ ...this.at(key), IfMatch: etagOf(version) })));
   }
 
-  private async inspect(key: string): Promise<(StoredObject & Fingerprint) | undefined> {
+  /** Undefined if the source needs a look first, or the store refuses it. */
+  private async copyAtOnce(source: CopySource, key: string): Promise<Inspected | undefined> {
+    const { version, size = Infinity } = source;
+    if (size > this.copyPartBytes || isInParts(version)) return undefined;
+    if (!(await unlessGone(this.sendCopy({ key: source.key, version, size }, key)))) return undefined;
+    const [copy, original] = await Promise.all([
+      this.inspectCopy(source, key),
+      version ? undefined : this.inspectSource(source),
+    ]);
+    // A version is usually its object's MD5, and then tells all that a look would.
+    if (version && copy.checksums.MD5 === version && copy.size === size) return copy;
+    verifyCopy(source.key, original ?? (await this.inspectSource(source)), copy);
+    return copy;
+  }
+
+  private async lookAndCopy(object: ObjectRef, key: string): Promise<Inspected> {
+    const source = await this.inspectSource(object);
+    if (!(await unlessGone(this.sendCopy(source, key)))) {
+      // SeaweedFS refuses the right ETag of an object that was uploaded in parts, so there it is checked around the copy.
+      await this.require(source);
+      await this.sendCopy({ key: source.key, size: source.size }, key);
+      await this.require(source);
+    }
+    const copy = await this.inspectCopy(source, key);
+    verifyCopy(source.key, source, copy);
+    return copy;
+  }
+
+  private async sendCopy(source: ObjectRef & { size: number }, key: string): Promise<true> {
+    const from = {
+      CopySource: `${this.bucket}/${source.key}`.split('/').map(encodeURIComponent).join('/'),
+      CopySourceIfMatch: etagOf(source.version),
+    };
+    await this.request<unknown>(source.key, () =>
+      source.size > this.copyPartBytes
+        ? this.copyInParts(from, source.size, key)
+        : this.client.copyObject({ ...this.at(key), ...from }),
+    );
+    return true;
+  }
+
+  private async inspectSource({ key, version }: ObjectRef): Promise<Inspected> {
+    const source = await this.inspect(key);
+    if (!source || (version && source.version !== version)) throw new ObjectGoneError(key);
+    return source;
+  }
+
+  private async inspectCopy(source: ObjectRef, key: string): Promise<Inspected> {
+    const copy = await this.inspect(key);
+    if (!copy) throw badCopy(source.key, 'is missing');
+    return copy;
+  }
+
+  private async inspect(key: string): Promise<Inspected | undefined> {
     const head = await unlessGone(
       this.request(key, () => this.client.headObject({ ...this.at(key), ChecksumMode: 'ENABLED' })),
     );
@@ -163,10 +207,9 @@ export class S3Storage extends RemoteStorage {
 /** Checksums of an object in parts depend on where it was cut, and the ETag under a customer's or KMS key is no MD5. */
 function checksumsOf(head: HeadObjectOutput): Fingerprint['checksums'] {
   const tag = versionOf(head.ETag);
-  const isInParts = tag.includes('-');
   const isMd5 =
     /^[0-9a-f]{32}$/.test(tag) && !head.ServerSideEncryption?.startsWith('aws:') && !head.SSECustomerAlgorithm;
-  if (isInParts && head.ChecksumType !== 'FULL_OBJECT') return {};
+  if (isInParts(tag) && head.ChecksumType !== 'FULL_OBJECT') return {};
   return {
     MD5: isMd5 ? tag : undefined,
     CRC32: head.ChecksumCRC32,
@@ -175,6 +218,10 @@ function checksumsOf(head: HeadObjectOutput): Fingerprint['checksums'] {
     SHA1: head.ChecksumSHA1,
     SHA256: head.ChecksumSHA256,
   };
+}
+
+function isInParts(version = ''): boolean {
+  return version.includes('-');
 }
 
 function describe(key: string, tag = '', size = 0, modified = new Date(0)): StoredObject {

@@ -16,6 +16,11 @@ export interface StoredObject extends ObjectRef {
   modifiedAt: number;
 }
 
+/** A size that is told spares an object store a look before the copy. */
+export interface CopySource extends ObjectRef {
+  size?: number;
+}
+
 export interface LocalCopy {
   path: string;
   release(): Promise<void>;
@@ -46,7 +51,7 @@ export abstract class Storage {
   /** Stores a file from the scratch folder, which it takes over. */
   abstract adopt(path: string, key: string): Promise<void>;
   /** Copies that very version, and checks the copy. Only an `immutable` source may share its bytes with the copy. */
-  abstract copy(source: ObjectRef, key: string, options?: { immutable?: boolean }): Promise<StoredObject>;
+  abstract copy(source: CopySource, key: string, options?: { immutable?: boolean }): Promise<StoredObject>;
   /** Does nothing if the object is gone or, where a version is given, has been overwritten. */
   abstract remove(object: ObjectRef): Promise<void>;
   /** The object as a local file, since DuckDB reads nothing else. */

@@ -58,12 +58,14 @@ export class TableWriter {
       return this.addRows(`FROM ${await this.relationOf(staged)}`, sum(staged, 'bytes') / sum(staged, 'rows'));
     }
     const specId = draft.unpartitionedSpecId();
-    const add = async (file: StagedFile): Promise<TableFile> => {
-      const uri = draft.newUri('data', '.parquet');
-      await draft.files.storage.copy({ key: file.key }, draft.files.keyOf(uri), { immutable: true });
-      return { ...contentFile(Content.data, uri, file), specId };
-    };
-    return pMap(staged, add, PARALLEL_REQUESTS);
+    const added = staged.map((file) => ({
+      ...contentFile(Content.data, draft.newUri('data', '.parquet'), file),
+      specId,
+    }));
+    const copy = ({ key, bytes }: StagedFile, index: number): Promise<unknown> =>
+      draft.files.storage.copy({ key, size: bytes }, draft.files.keyOf(added[index]!.file_path), { immutable: true });
+    await draft.track(pMap(staged, copy, PARALLEL_REQUESTS));
+    return added;
   }
 
   /** Writes a query's rows as data files, by partition. Under a spec that only another engine can work out, they get none. */
