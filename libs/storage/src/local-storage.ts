@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { constants, createWriteStream, existsSync, linkSync, lstatSync, mkdirSync } from 'node:fs';
+import { closeSync, constants, existsSync, fstatSync, linkSync, lstatSync, mkdirSync, openSync } from 'node:fs';
 import * as fs from 'node:fs/promises';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { codeOf, InputError } from '@lakegate/errors';
 import pMap from 'p-map';
 import { fingerprintFile } from './fingerprint-file.js';
-import { stamp, versionOf } from './local-version.js';
+import { contentOf, removeFile, renameFile, seal, writeSealed } from './local-files.js';
+import { versionOf } from './local-version.js';
 import { isOpenForWriting } from './open-files.js';
 import {
   byKey,
@@ -18,10 +18,8 @@ import {
   type ObjectRef,
   type StoredObject,
 } from './storage.js';
-import { syncFile, syncFolder } from './sync.js';
+import { syncFolder } from './sync.js';
 import { verifyCopy } from './verify-copy.js';
-
-const CHUNK_BYTES = 1 << 20;
 
 /** A folder as a bucket. A file is written aside, synced and then renamed, so no reader sees half of one. */
 export class LocalStorage extends Storage {
@@ -35,7 +33,7 @@ export class LocalStorage extends Storage {
     home = root,
   ) {
     super();
-    this.root = resolve(root);
+    this.root = join(resolve(root), sep);
     // Iceberg readers take the path as it is written, so it is not percent-encoded.
     this.baseUri = `file://${sep === '/' ? '' : '/'}${resolve(home).replaceAll(sep, '/')}/`;
   }
@@ -58,20 +56,21 @@ export class LocalStorage extends Storage {
 
   async read({ key, version }: ObjectRef): Promise<Readable> {
     const path = this.pathOf(key);
-    const file = await ifPresent(fs.open(path));
-    const stats = await file?.stat({ bigint: true });
-    if (file && stats?.isFile() && (!version || (await ifPresent(versionOf(path, stats))) === version)) {
-      return file.createReadStream({ highWaterMark: Math.min(Number(stats.size) + 1, CHUNK_BYTES) });
+    // Without the flag, a named pipe would hold up the whole process.
+    const descriptor = await ifPresent(atOnce(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)));
+    if (descriptor === undefined) throw new ObjectGoneError(key);
+    const stats = fstatSync(descriptor, { bigint: true });
+    if (stats.isFile() && (!version || (await ifPresent(versionOf(path, stats))) === version)) {
+      return contentOf(descriptor, Number(stats.size));
     }
-    await file?.close();
+    closeSync(descriptor);
     throw new ObjectGoneError(key);
   }
 
   write(key: string, body: Readable | Buffer): Promise<void> {
     return this.aside(async (path) => {
-      if (Buffer.isBuffer(body)) await fs.writeFile(path, body);
-      else await pipeline(body, createWriteStream(path, { highWaterMark: 4 * CHUNK_BYTES }));
-      await this.adopt(path, key);
+      await writeSealed(path, body);
+      await this.place(path, key);
     });
   }
 
@@ -88,20 +87,9 @@ export class LocalStorage extends Storage {
 
   copy(source: ObjectRef, key: string, { immutable = false } = {}): Promise<StoredObject> {
     return this.aside(async (path) => {
-      if (immutable) {
-        await this.pin(source, path);
-      } else {
-        const before = await this.require(source);
-        const from = this.pathOf(source.key);
-        await ifPresent(fs.copyFile(from, path, constants.COPYFILE_FICLONE));
-        const [original, copied] = await Promise.all([from, path].map((file) => ifPresent(fingerprintFile(file))));
-        await this.require(before);
-        verifyCopy(source.key, original!, copied!);
-        await seal(path);
-      }
-      const copy = (await describe(key, path))!;
+      const copy = await (immutable ? this.pin(source, path) : this.duplicate(source, path));
       await this.place(path, key);
-      return copy;
+      return { ...copy, key };
     });
   }
 
@@ -109,7 +97,7 @@ export class LocalStorage extends Storage {
     const found = await this.stat(key);
     if (!found || (version && found.version !== version)) return;
     const path = this.pathOf(key);
-    await ifPresent(fs.unlink(path));
+    await ifPresent(removeFile(path, found.size));
     await ifPresent(syncFolder(dirname(path)));
   }
 
@@ -127,24 +115,35 @@ export class LocalStorage extends Storage {
   async localCopy(object: ObjectRef): Promise<LocalCopy> {
     if (!object.version) return { path: this.pathOf(object.key), release: () => Promise.resolve() };
     const path = join(this.scratch, randomUUID());
-    await this.pin(object, path);
-    return { path, release: () => ifPresent(fs.unlink(path)) };
+    const { size } = await this.pin(object, path);
+    return { path, release: () => ifPresent(removeFile(path, size)) };
   }
 
   /** A hard link keeps the version readable even if its key is replaced or removed. */
-  private async pin({ key, version }: ObjectRef, path: string): Promise<void> {
+  private async pin({ key, version }: ObjectRef, path: string): Promise<StoredObject> {
     await ifPresent(atOnce(() => linkSync(this.pathOf(key), path)));
     const found = await describe(key, path);
-    if (found && (!version || found.version === version)) return;
+    if (found && (!version || found.version === version)) return found;
     await fs.rm(path, { force: true });
     throw new ObjectGoneError(key);
+  }
+
+  private async duplicate(source: ObjectRef, path: string): Promise<StoredObject> {
+    const before = await this.require(source);
+    const from = this.pathOf(source.key);
+    await ifPresent(fs.copyFile(from, path, constants.COPYFILE_FICLONE));
+    const [original, copied] = await Promise.all([from, path].map((file) => ifPresent(fingerprintFile(file))));
+    await this.require(before);
+    verifyCopy(source.key, original!, copied!);
+    await seal(path);
+    return (await describe(source.key, path))!;
   }
 
   private async place(path: string, key: string): Promise<void> {
     const target = this.pathOf(key);
     try {
       const firstCreated = mkdirSync(dirname(target), { recursive: true });
-      await fs.rename(path, target);
+      await renameFile(path, target);
       // A new name lasts only once the folder that holds it is synced, and so on up to a folder that existed.
       const folders = [dirname(target)];
       while (firstCreated && folders.at(-1) !== dirname(firstCreated)) folders.push(dirname(folders.at(-1)!));
@@ -166,16 +165,15 @@ export class LocalStorage extends Storage {
 
   private pathOf(key: string): string {
     const path = join(this.root, key);
-    if (relative(this.root, path).split(sep).join('/') !== key.replace(/\/$/, '') || key.startsWith('..')) {
+    if (
+      !path.startsWith(this.root) ||
+      path.slice(this.root.length).replaceAll(sep, '/') !== key ||
+      key.startsWith('..')
+    ) {
       throw new Error(`${JSON.stringify(key)} is not a storage key.`);
     }
     return path;
   }
-}
-
-async function seal(path: string): Promise<void> {
-  await stamp(path);
-  await syncFile(path);
 }
 
 async function describe(key: string, path: string): Promise<StoredObject | undefined> {

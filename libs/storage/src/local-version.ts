@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import type { BigIntStats } from 'node:fs';
+import { utimesSync, type BigIntStats } from 'node:fs';
 import { lstat, utimes } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import { fingerprintFile } from './fingerprint-file.js';
@@ -16,15 +16,18 @@ export function modifiedTimeOf({ mtimeNs }: BigIntStats): number {
 }
 
 export function setModifiedTime(path: string, microseconds: number): Promise<void> {
-  // The half keeps the float from falling into the microsecond before. A string may also be negative.
-  const seconds = String((microseconds + 0.5) / 1e6);
-  return utimes(path, seconds, seconds);
+  return utimes(path, inSeconds(microseconds), inSeconds(microseconds));
+}
+
+/** The half keeps the float from falling into the microsecond before. A string may also be negative. */
+function inSeconds(microseconds: number): string {
+  return String((microseconds + 0.5) / 1e6);
 }
 
 /** Gives a new file a time of its own. The kernel gives the same one to all files of one tick. */
-export function stamp(path: string): Promise<void> {
+export function stamp(path: string): void {
   lastStamp = Math.max(lastStamp + 1, Date.now() * 1000 + randomInt(1000));
-  return setModifiedTime(path, lastStamp);
+  utimesSync(path, inSeconds(lastStamp), inSeconds(lastStamp));
 }
 
 /**

@@ -193,6 +193,14 @@ test('the disk cache stays within its size, but never drops what is held', async
   expect((await hold('b')).path).toBe(b.path);
 });
 
+test.each([64 << 10, (64 << 10) + 1, 70 << 20])('local storage keeps all of %i bytes', async (size) => {
+  const content = Buffer.alloc(size, randomBytes(1021));
+  for (const body of [content, Readable.from([content.subarray(0, size / 2), content.subarray(size / 2)])]) {
+    await storages.local.write('sized', body);
+    expect(content.equals(await buffer(await storages.local.read({ key: 'sized' })))).toBe(true);
+  }
+});
+
 describe('local versions', () => {
   test('survive a copy of the folder, and tell apart files of one size that were written together', async () => {
     const [root, copy] = [temporaryFolder(), temporaryFolder()];

@@ -1,8 +1,9 @@
-import { open } from 'node:fs/promises';
+import { closeSync, fsync, openSync } from 'node:fs';
+import { promisify } from 'node:util';
 
 async function sync(path: string, flags: string): Promise<void> {
-  const file = await open(path, flags);
-  await file.sync().finally(() => file.close());
+  const descriptor = openSync(path, flags);
+  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
 /** For each folder, the sync under way and the one that will follow it. */

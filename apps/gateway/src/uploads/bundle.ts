@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { InputError, messageOf, shown } from '@lakegate/errors';
 import { relativePath } from '@lakegate/events';
 import { extract } from 'tar-stream';
@@ -25,12 +24,13 @@ export async function readBundle(chunks: AsyncIterable<Buffer>): Promise<Map<str
   try {
     for await (const entry of tar) {
       const { name, type } = entry.header;
-      const content = await buffer(entry);
+      const content: Buffer[] = [];
+      for await (const chunk of entry) content.push(chunk as Buffer);
       if (type === 'directory') continue;
       const path = name.replace(/^\.\//, '');
       const fault = type === 'file' ? relativePath.safeParse(path).error?.issues[0]?.message : 'it is no plain file';
       if (fault) throw refusal(`cannot hold ${shown(name)}: ${fault}.`);
-      if (files.set(path, content).size > MOST_FILES) throw tooLarge;
+      if (files.set(path, Buffer.concat(content)).size > MOST_FILES) throw tooLarge;
     }
   } catch (error) {
     throw error instanceof InputError ? error : refusal(`is no whole, uncompressed tar (${messageOf(error)}).`);
