@@ -102,6 +102,30 @@ for (const name of Object.keys(STORES)) {
   });
 }
 
+const s3 = on('S3');
+s3.describe('a copy on S3 whose size is told', () => {
+  beforeEach(s3.prepare);
+
+  test('needs no look at a source whose version is its MD5', async () => {
+    const methods = [];
+    proxy.before = ({ method }) => void methods.push(method);
+    await storage.copy(source, target);
+    expect(methods).toEqual(['PUT', 'HEAD']);
+  });
+
+  test('fault 1: is compared with a source that was named without a version', async () => {
+    reportCopyAs(() => s3.wrongChecksum);
+    await failsForNow(storage.copy({ key: source.key, size: source.size }, target), 'has another MD5');
+  });
+
+  test('is compared with its source where an ETag is no MD5', async () => {
+    reportCopyAs(() => ({ ...s3.wrongChecksum, 'x-amz-server-side-encryption': 'aws:kms' }));
+    expect(await storage.copy(source, target)).toMatchObject({ key: target, size: 7 });
+    reportCopyAs(() => ({ 'content-length': '3', 'x-amz-server-side-encryption': 'aws:kms' }));
+    await failsForNow(storage.copy(source, target), 'has 3 of 7 bytes');
+  });
+});
+
 // Azurite finishes every copy at once, so the proxy reports the other states.
 const azure = on('Azure');
 azure.describe('a copy that Azure finishes later', () => {

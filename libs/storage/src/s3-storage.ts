@@ -48,7 +48,9 @@ export class S3Storage extends RemoteStorage {
   ) {
     super(cache);
     this.baseUri = `s3://${bucket}/`;
-    this.client = new S3({ requestHandler: { connectionTimeout: 10_000, socketTimeout: timeoutMs }, ...config });
+    const requestHandler = { connectionTimeout: 10_000, socketTimeout: timeoutMs };
+    // Asking leave to send a part would cost a round trip and a new connection.
+    this.client = new S3({ requestHandler, expectContinueHeader: false, ...config });
     this.signer = new S3Signer(this.client, bucket, typeof config.endpoint === 'string' ? config.endpoint : undefined);
   }
 

@@ -30,6 +30,13 @@ export interface FileChange {
   removed: LiveFile[];
 }
 
+/** A file in the workspace, and the partition that it is for. */
+interface NewFile {
+  path: string;
+  written: WrittenFile;
+  place: Pick<TableFile, 'specId' | 'partition'>;
+}
+
 /** Writes the files that add rows to a draft or remove them. Every load mode and all upkeep go through here. */
 export class TableWriter {
   constructor(
@@ -45,8 +52,9 @@ export class TableWriter {
   async relationOf(staged: StagedFile[]): Promise<string> {
     if (staged.length === 0) return `(SELECT * EXCLUDE (file, position) FROM ${new TableScan().rows(this.fields)})`;
     const pathOf = async ({ key }: StagedFile): Promise<string> => {
-      if (!(await this.draft.files.storage.stat(key))) throw new ObjectGoneError(key);
-      return this.workspace.pathOf({ key });
+      const [found, path] = await Promise.all([this.draft.files.storage.stat(key), this.workspace.pathOf({ key })]);
+      if (!found) throw new ObjectGoneError(key);
+      return path;
     };
     return readParquet(await pMap(staged, pathOf, PARALLEL_REQUESTS), this.fields);
   }
@@ -76,7 +84,7 @@ export class TableWriter {
     if (values.length === 0) {
       const written = await writeParquet(session, job);
       const place = { specId: draft.unpartitionedSpecId(), partition: {} };
-      return written.rows > 0 ? [await this.adopt(Content.data, job.path, written, place)] : [];
+      return written.rows > 0 ? this.adopt(Content.data, [{ path: job.path, written, place }]) : [];
     }
 
     const tuple = `[${values.join(', ')}]`;
@@ -91,9 +99,11 @@ export class TableWriter {
       ...job,
       rows: `FROM (${rows}) JOIN partitions ON tuple IS NOT DISTINCT FROM ${tuple}`,
     });
-    const adopt = ({ share, path, ...written }: (typeof shares)[number]): Promise<TableFile> =>
-      this.adopt(Content.data, path, written, { specId: spec.specId, partition: spec.fromText(tuples[share]!.tuple) });
-    return pMap(shares, adopt, PARALLEL_REQUESTS);
+    const placed = shares.map(({ share, path, ...written }) => ({
+      ...{ path, written },
+      place: { specId: spec.specId, partition: spec.fromText(tuples[share]!.tuple) },
+    }));
+    return this.adopt(Content.data, placed);
   }
 
   /**
@@ -123,7 +133,7 @@ export class TableWriter {
         removed: [...files, ...outdated],
       };
     }
-    const written: [LiveFile, string, WrittenFile][] = [];
+    const written: NewFile[] = [];
     for (const index of thinned) {
       const [file, path] = [scan.dataFiles[index]!, this.workspace.newPath()];
       const rows = `SELECT ${literal(file.file_path)} AS ${columnOf(DELETED_PATH)}, position AS ${columnOf(DELETED_POSITION)}
@@ -131,29 +141,26 @@ export class TableWriter {
       const deletes = await writeParquet(session, { rows, fields: [DELETED_PATH, DELETED_POSITION], path });
       // DuckDB shortens the bounds of long text.
       Object.assign(deletes.columns[0]!, { min: file.file_path, max: file.file_path });
-      written.push([file, path, deletes]);
+      written.push({ path, written: deletes, place: file });
     }
-    const staying = new Set(written.map(([file]) => file));
+    const staying = new Set(written.map(({ place }) => place));
     return {
-      added: await pMap(
-        written,
-        ([file, path, deletes]) => this.adopt(Content.positionDeletes, path, deletes, file),
-        PARALLEL_REQUESTS,
-      ),
+      added: await this.adopt(Content.positionDeletes, written),
       removed: [...files.filter((file) => !staying.has(file)), ...outdated],
     };
   }
 
-  private async adopt(
-    content: number,
-    path: string,
-    written: WrittenFile,
-    { specId, partition }: Pick<TableFile, 'specId' | 'partition'>,
-  ): Promise<TableFile> {
+  private async adopt(content: number, files: NewFile[]): Promise<TableFile[]> {
     const { draft } = this;
-    const uri = draft.newUri('data', content === Content.data ? '.parquet' : '-deletes.parquet');
-    await draft.files.storage.adopt(path, draft.files.keyOf(uri));
-    return { ...contentFile(content, uri, written), specId, partition };
+    const ending = content === Content.data ? '.parquet' : '-deletes.parquet';
+    const added = files.map(({ written, place: { specId, partition } }) => ({
+      ...contentFile(content, draft.newUri('data', ending), written),
+      ...{ specId, partition },
+    }));
+    const store = ({ path }: NewFile, index: number): Promise<void> =>
+      draft.files.storage.adopt(path, draft.files.keyOf(added[index]!.file_path));
+    await draft.track(pMap(files, store, PARALLEL_REQUESTS));
+    return added;
   }
 }
 
