@@ -42,6 +42,7 @@ x-settings: &settings
   CATALOG_URL: 'http://catalog:8090'
   METADATA_INDEX_URL: 'http://metadata-index:8090'
   GATEWAY_URL: 'http://gateway:8090'
+  ORCHESTRATOR_URL: 'http://orchestrator:8090'
   LOG_LEVEL:
   SKIP_VALIDATE_ORGANIZATIONS:
   BLACKLIST:
@@ -112,6 +113,7 @@ services:
       CONVERTER_CLIENT_SECRET: '${CONVERTER_CLIENT_SECRET:?see docs/deployment.md}'
       CATALOG_CLIENT_SECRET: '${CATALOG_CLIENT_SECRET:?see docs/deployment.md}'
       GATEWAY_CLIENT_SECRET: '${GATEWAY_CLIENT_SECRET:?see docs/deployment.md}'
+      ORCHESTRATOR_CLIENT_SECRET: '${ORCHESTRATOR_CLIENT_SECRET:?see docs/deployment.md}'
       OWNER_CLIENT_SECRET: '${OWNER_CLIENT_SECRET:?see docs/deployment.md}'
       ADMIN_CLIENT_SECRET: '${ADMIN_CLIENT_SECRET:?see docs/deployment.md}'
       TRINO_CLIENT_SECRET: '${TRINO_CLIENT_SECRET:?see docs/deployment.md}'
@@ -175,6 +177,7 @@ services:
       POSTGRES_USER: 'lakegate'
       POSTGRES_PASSWORD: '${POSTGRES_PASSWORD:?see docs/deployment.md}'
       POSTGRES_INITDB_ARGS: '--encoding=UTF8 --locale=C.UTF-8'
+    configs: [{ 'source': 'docker-entrypoint-initdb-d-runs-sql', 'target': '/docker-entrypoint-initdb.d/runs.sql' }]
     volumes: ['postgres:/var/lib/postgresql']
     healthcheck:
       test: ['CMD', 'pg_isready', '-h', '127.0.0.1', '-U', 'lakegate']
@@ -327,6 +330,39 @@ services:
     volumes: ['gateway:/var/lib/lakegate']
     ports: ['127.0.0.1:${PORT:-8090}:8090']
 
+  orchestrator:
+    <<: *service
+    command: ['node', 'dist/orchestrator.js']
+    environment:
+      <<: *settings
+      PORT: 8090
+      CLIENT_ID: 'lakegate-orchestrator'
+      CLIENT_SECRET: '${ORCHESTRATOR_CLIENT_SECRET:?see docs/deployment.md}'
+      SCRATCH_DIR: '/var/lib/lakegate'
+      PIPELINES_DIR: '/etc/lakegate/pipelines'
+      RUNS_DATABASE_URL: 'postgres://runs:${RUNS_PASSWORD:?see docs/deployment.md}@postgres:5432/runs'
+      TRINO_URL: 'https://trino:443'
+      TRINO_PASSWORD: '${TRINO_TRUSTEE_PASSWORD:?see docs/deployment.md}'
+      TRINO_CA_FILE: '/data/trino/certificate.pem'
+      PIPELINES_SPACE:
+      TASK_CONCURRENCY:
+      TASK_ENGINES:
+      TASK_LOG_MB:
+      SCHEDULES_ENABLED:
+      DOCKER_HOST:
+      APIKEY:
+      AI_SCHEMA:
+      MAIN_SCHEMA:
+      RUNS_TIME_ZONE:
+      RUNS_CONNECTIONS:
+      TRIGGER_SCAN_SECONDS:
+    volumes:
+      [
+        'orchestrator:/var/lib/lakegate',
+        '${PIPELINES_DIR:-./pipelines}:/etc/lakegate/pipelines:ro',
+        'trino:/data/trino:ro',
+      ]
+
   trino:
     image: 'trinodb/trino:434'
     restart: 'unless-stopped'
@@ -404,6 +440,8 @@ services:
         condition: 'service_healthy'
 
 configs:
+  docker-entrypoint-initdb-d-runs-sql:
+    content: "CREATE ROLE runs LOGIN PASSWORD '${RUNS_PASSWORD:?see docs/deployment.md}';\nCREATE DATABASE runs OWNER runs;\nREVOKE ALL ON DATABASE lakegate FROM PUBLIC;"
   etc-s3-identities-json:
     content: '{"identities":[{"name":"lakegate","credentials":[{"accessKey":"${S3_ACCESS_KEY_ID:?see docs/deployment.md}","secretKey":"${S3_SECRET_ACCESS_KEY:?see docs/deployment.md}"}],"actions":["Admin"]},{"name":"trino","credentials":[{"accessKey":"${TRINO_S3_ACCESS_KEY_ID:?see docs/deployment.md}","secretKey":"${TRINO_S3_SECRET_ACCESS_KEY:?see docs/deployment.md}"}],"actions":["Read:data/${HIVE_PREFIX:-hive/}*","Write:data/${HIVE_PREFIX:-hive/}*","List:data/${HIVE_PREFIX:-hive/}*"]}]}'
   etc-trino-config-properties:
@@ -432,6 +470,7 @@ volumes:
   converter:
   catalog:
   gateway:
+  orchestrator:
   trino:
   superset:
   jupyter:

@@ -13,7 +13,7 @@ function isForThisRun(path) {
   if (path.endsWith('.stack.spec.ts')) return Boolean(LAKEGATE_STACK);
   if (path.endsWith('.azure.spec.ts')) return Boolean(LAKEGATE_AZURITE);
   if (!LAKEGATE_STACK && !LAKEGATE_AZURITE) return true;
-  return /\b(stack|azurite|system|systemStorage|freshSpace|TestSpace)\b/.test(
+  return /\b(stack|azurite|system|systemStorage|systemPipelines|freshSpace|TestSpace)\b/.test(
     readFileSync(new URL(path, import.meta.url), 'utf8'),
   );
 }

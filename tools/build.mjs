@@ -33,5 +33,7 @@ await build({
   target: 'node20',
   packages: 'external',
   sourcemap: true,
+  // Inlines constants, which the parsers' inner loops gain from.
+  minifySyntax: true,
   plugins: [swc],
 });

@@ -5,7 +5,7 @@ import { freePorts } from '../stack/ports.mjs';
 import { startProxy } from '../stack/proxy.mjs';
 import { readyPaths, services } from '../stack/system.mjs';
 
-const calledByHttp = ['gateway', 'catalog', 'metadata-index'];
+const calledByHttp = ['gateway', 'catalog', 'metadata-index', 'orchestrator'];
 export const replicasOf = (service) => [`${service}-1`, `${service}-2`];
 export const replicas = services.flatMap(replicasOf);
 

@@ -19,6 +19,7 @@ const everyOption = {
     AZURE_STORAGE_CONNECTION_STRING: reference('azure'),
   },
   extraCaCertificates: reference('ca.pem'),
+  pipelinesVolume: { configMap: { name: 'pipelines' } },
   defaults: { replicas: 3, podLabels: { team: 'data' } },
   services: {
     converter: { replicas: 0, settings: { ENGINE_MEMORY_MB: 8000, TOKEN_EXCHANGE: false } },
@@ -75,8 +76,19 @@ test("each service's variables pass its own check of its settings", () => {
   assert.match(checkSettings('gateway', environmentOf(least, 'validate')).stdout, /COMMIT_SIGNING_KEY must be set/);
 });
 
+test('only the orchestrator gets the pipelines, and cannot change them', () => {
+  const mountOf = (service) => containerOf(most, service).volumeMounts.find(({ name }) => name === 'pipelines');
+  assert.deepEqual(mountOf('orchestrator'), {
+    name: 'pipelines',
+    mountPath: environmentOf(most, 'orchestrator').PIPELINES_DIR,
+    readOnly: true,
+  });
+  assert.deepEqual(podOf(most, 'orchestrator').volumes[0], { name: 'pipelines', configMap: { name: 'pipelines' } });
+  assert.equal(mountOf('gateway'), undefined);
+});
+
 test('the URLs lead to Services, and those to the pods', () => {
-  for (const service of ['gateway', 'catalog', 'metadata-index']) {
+  for (const service of ['gateway', 'catalog', 'metadata-index', 'orchestrator']) {
     const { metadata, spec } = find(least, 'Service', service);
     const url = environmentOf(least, 'validate')[`${service.toUpperCase().replace('-', '_')}_URL`];
     assert.equal(url, `http://${metadata.name}:${spec.ports[0].port}`);

@@ -8,11 +8,12 @@ import { tryLock } from './lock.mjs';
 import { isFree } from './ports.mjs';
 import { processNames, removeState, requireBuild, startStack } from './stack.mjs';
 import { Supervisor, pickEnvironment } from './supervisor.mjs';
-import { gatewayPort, optionalSettings, organizationSetting } from './system.mjs';
+import { gatewayPort, optionalSettings, orchestratorSettings, organizationSetting } from './system.mjs';
 
 const testSettings = {
   SKIP_VALIDATE_ORGANIZATIONS: 'skipped',
   DROP_QUIET_SECONDS: 1,
+  TRIGGER_SCAN_SECONDS: 1,
 };
 
 export function up() {
@@ -21,7 +22,12 @@ export function up() {
     if (!Number.isInteger(port) || port < 1 || port > 65_535) throw new StackError('PORT must be from 1 to 65535.');
     if (!(await isFree(port))) throw new StackError(`Port ${port} is not free. Set PORT to move the gateway.`);
 
-    const names = [...optionalSettings, ...Object.keys(process.env).filter((name) => organizationSetting.test(name))];
+    const names = [
+      ...optionalSettings,
+      ...orchestratorSettings,
+      'PIPELINES_DIR',
+      ...Object.keys(process.env).filter((name) => organizationSetting.test(name)),
+    ];
     const options = { folder, settings: pickEnvironment(names), ports: { gateway: port } };
     const outcome = await supervise(options, (stack, supervisor) => {
       console.log(instructions(stack));

@@ -24,6 +24,7 @@ const site = {
   port: (name) => ports[name] ?? system.gatewayPort,
   folder: (name) => folders[name] ?? '/var/lib/lakegate',
   setting: (name, fallback) => `\${${name}:-${fallback}}`,
+  pipelines: '/etc/lakegate/pipelines',
   // With `:?`, Compose refuses to start while a secret is missing.
   secrets: Object.fromEntries(system.secretNames.map((name) => [name, `\${${name}:?see docs/deployment.md}`])),
 };
@@ -47,6 +48,7 @@ const trinoPath = (name) => `${name === 'config.properties' ? '/etc/trino' : TRI
 
 /** Files that hold secrets, by their path in a container. Compose fills the secrets in. */
 const files = {
+  postgres: { '/docker-entrypoint-initdb.d/runs.sql': system.runsDatabaseStatements(site).join('\n') },
   s3: { [S3_IDENTITIES]: system.s3Identities(site) },
   trino: Object.fromEntries(Object.entries(trinoFiles(site, TRINO_ETC)).map(([name, text]) => [trinoPath(name), text])),
 };
@@ -99,6 +101,7 @@ function servers() {
         POSTGRES_PASSWORD: site.secrets.POSTGRES_PASSWORD,
         POSTGRES_INITDB_ARGS: system.database.initArguments.join(' '),
       },
+      configs: configsOf('postgres'),
       volumes: ['postgres:/var/lib/postgresql'],
       // Over TCP, because the image's set-up runs a passing server on the socket alone.
       healthcheck: healthcheck('pg_isready', '-h', '127.0.0.1', '-U', user),
@@ -159,6 +162,19 @@ const service = (name) => ({
   ...(name === 'gateway' && { ports: published(name, 'PORT') }),
 });
 
+function orchestrator() {
+  const { environment, volumes, ...rest } = service('orchestrator');
+  return {
+    ...rest,
+    environment: { ...environment, ...Object.fromEntries(system.orchestratorSettings.map((name) => [name, null])) },
+    volumes: [
+      ...volumes,
+      `${site.setting('PIPELINES_DIR', './pipelines')}:${site.pipelines}:ro`,
+      `trino:${site.folder('trino')}:ro`,
+    ],
+  };
+}
+
 export function composeFile() {
   const shared = {
     ...image,
@@ -178,6 +194,7 @@ export function composeFile() {
   const services = {
     ...servers(),
     ...Object.fromEntries(system.services.map((name) => [name, service(name)])),
+    orchestrator: orchestrator(),
     trino: trino(),
     ...analysisTools(site),
   };

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { postgresCanEnter, postgresUser } from './postgres-user.mjs';
-import { database } from './system.mjs';
+import { database, runsDatabaseStatements } from './system.mjs';
 
 export async function startPostgres(supervisor, site, programs) {
   const home = prepareHome(site.folder('postgres'));
@@ -29,8 +29,9 @@ export async function startPostgres(supervisor, site, programs) {
     const init = ['-D', draft, ...access, ...database.initArguments];
     await supervisor.run('postgres', join(programs, 'initdb'), init, options);
     rmSync(passwordFile);
-    const create = `echo 'CREATE DATABASE ${database.name}' | "$0" --single -c exit_on_error=on -D "$1" postgres`;
-    await supervisor.run('postgres', 'sh', ['-c', create, join(programs, 'postgres'), draft], options);
+    const create = 'echo "$STATEMENTS" | "$0" --single -c exit_on_error=on -D "$1" postgres';
+    const env = { STATEMENTS: [`CREATE DATABASE ${database.name};`, ...runsDatabaseStatements(site)].join('\n') };
+    await supervisor.run('postgres', 'sh', ['-c', create, join(programs, 'postgres'), draft], { ...options, env });
     renameSync(draft, data);
   }
 

@@ -1,6 +1,6 @@
 // Runs the whole system as local processes on loopback.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { StackError } from './errors.mjs';
 import { startKafka } from './kafka.mjs';
 import { startKeycloak } from './keycloak.mjs';
@@ -80,12 +80,16 @@ async function localSite(folder, fixedPorts, settings) {
   const secrets = { ...system.generateSecrets(), ...(existsSync(file) && JSON.parse(readFileSync(file, 'utf8'))) };
   writePrivate(file, secrets);
 
+  const pipelines = resolve(settings.PIPELINES_DIR ?? join(folder, 'pipelines'));
+  mkdirSync(pipelines, { recursive: true });
+
   return {
     bind: '127.0.0.1',
     host: () => '127.0.0.1',
     port: (name) => ports[name],
     folder: (name) => join(folder, 'data', name),
     setting: (name, fallback) => settings[name] ?? fallback,
+    pipelines,
     secrets,
   };
 }
@@ -108,6 +112,8 @@ function describe(site, { kcat, python }) {
     },
     kafkaBrokers: system.address(site, 'kafka'),
     databaseUrl: system.databaseUrl(site),
+    runsDatabaseUrl: system.runsDatabaseUrl(site),
+    pipelines: site.pipelines,
     s3: {
       endpoint: system.origin(site, 's3'),
       ...system.storage,

@@ -21,6 +21,7 @@ export const services = [
   'converter',
   'catalog',
   'gateway',
+  'orchestrator',
 ];
 
 /** Handed to every service when the operator sets them; otherwise the services' own defaults hold. */
@@ -71,6 +72,12 @@ export const optionalSettings = [
   'QUARANTINE_DAYS',
 ];
 
+/** The same, for the orchestrator alone. */
+export const orchestratorSettings = [
+  ...['PIPELINES_SPACE', 'TASK_CONCURRENCY', 'TASK_ENGINES', 'TASK_LOG_MB', 'SCHEDULES_ENABLED', 'DOCKER_HOST'],
+  ...['APIKEY', 'AI_SCHEMA', 'MAIN_SCHEMA', 'RUNS_TIME_ZONE', 'RUNS_CONNECTIONS', 'TRIGGER_SCAN_SECONDS'],
+];
+
 /** Such as `ACME.WHITELIST`. Compose cannot pick variables by a pattern, so it reads these from a file. */
 export const organizationSetting = /^[A-Z0-9]{3,24}([._](WHITELIST|ANONYMIZE|METADATA_DEFAULTS)|\.USERNAME)$/;
 export const organizationsFile = 'organizations.env';
@@ -90,7 +97,7 @@ export const realmFile = 'deploy/keycloak-realm.json';
 export const kafkaAudience = 'kafka';
 
 /** The services that call a platform's own services as the committer. */
-export const impersonators = services.filter((name) => !['catalog', 'gateway'].includes(name));
+export const impersonators = services.filter((name) => !['catalog', 'gateway', 'orchestrator'].includes(name));
 
 const signers = ['gateway', 'skip-validation'];
 const clientSecretName = (client) => `${client.toUpperCase().replaceAll('-', '_')}_CLIENT_SECRET`;
@@ -103,6 +110,7 @@ const trinoPasswordNames = trinoUsers.map(trinoPasswordName);
 
 export const secretNames = [
   'POSTGRES_PASSWORD',
+  'RUNS_PASSWORD',
   'S3_ACCESS_KEY_ID',
   'S3_SECRET_ACCESS_KEY',
   'S3_SIGNING_KEY',
@@ -141,6 +149,7 @@ function trinoHash(password) {
  * @property {(name: string) => number} port
  * @property {(name: string) => string} folder A process's own writable folder.
  * @property {(name: string, fallback: string) => string} setting One of the operator's optional settings.
+ * @property {string} pipelines The folder of the operator's definitions.
  * @property {Record<string, string>} secrets
  */
 
@@ -154,6 +163,16 @@ const keysUrl = (site) => `${issuer(site)}/protocol/openid-connect/certs`;
 
 export const databaseUrl = (site) =>
   `postgres://${database.user}:${site.secrets.POSTGRES_PASSWORD}@${address(site, 'postgres')}/${database.name}`;
+
+export const runsDatabaseUrl = (site) =>
+  `postgres://runs:${site.secrets.RUNS_PASSWORD}@${address(site, 'postgres')}/runs`;
+
+/** The run framework's SQL gets a database and a role of its own. That role cannot enter Lakegate's. */
+export const runsDatabaseStatements = (site) => [
+  `CREATE ROLE runs LOGIN PASSWORD '${site.secrets.RUNS_PASSWORD}';`,
+  'CREATE DATABASE runs OWNER runs;',
+  `REVOKE ALL ON DATABASE ${database.name} FROM PUBLIC;`,
+];
 
 const s3Credentials = (site) => ({
   AWS_ACCESS_KEY_ID: site.secrets.S3_ACCESS_KEY_ID,
@@ -179,6 +198,7 @@ export const sharedSettings = (site) => ({
   CATALOG_URL: origin(site, 'catalog'),
   METADATA_INDEX_URL: origin(site, 'metadata-index'),
   GATEWAY_URL: origin(site, 'gateway'),
+  ORCHESTRATOR_URL: origin(site, 'orchestrator'),
 });
 
 export const ownSettings = (site, name) => ({
@@ -187,6 +207,13 @@ export const ownSettings = (site, name) => ({
   CLIENT_SECRET: client(site, name).secret,
   SCRATCH_DIR: site.folder(name),
   ...(signers.includes(name) && { COMMIT_SIGNING_KEY: site.secrets.COMMIT_SIGNING_KEY }),
+  ...(name === 'orchestrator' && {
+    PIPELINES_DIR: site.pipelines,
+    RUNS_DATABASE_URL: runsDatabaseUrl(site),
+    TRINO_URL: `https://${address(site, 'trino')}`,
+    TRINO_PASSWORD: site.secrets[trinoPasswordName('trustee')],
+    TRINO_CA_FILE: `${site.folder('trino')}/certificate.pem`,
+  }),
 });
 
 /** Keycloak fixes these when it is built. Only its first token exchange, a preview, takes `requested_subject`. */

@@ -41,6 +41,12 @@ const RULES = {
   [`GET ${SPACE}/tables/{name}`]: 'user',
   [`PATCH ${SPACE}/tables/{name}`]: 'trustee',
   [`GET ${SPACE}/tables/{name}/lineage`]: 'user',
+  [`GET ${SPACE}/pipelines`]: 'user',
+  [`POST ${SPACE}/pipelines/{pipeline}/runs`]: 'trustee',
+  [`GET ${SPACE}/pipeline-runs`]: 'user',
+  [`GET ${SPACE}/pipeline-runs/{id}`]: 'user',
+  [`POST ${SPACE}/pipeline-runs/{id}/cancel`]: 'trustee',
+  [`GET ${SPACE}/pipeline-runs/{id}/log`]: 'trustee',
 
   'GET /iceberg/v1/config': 'user',
   [`GET ${CATALOG}/namespaces`]: 'user',

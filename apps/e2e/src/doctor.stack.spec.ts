@@ -87,7 +87,16 @@ test('a sound deployment passes every check', async () => {
         'objects',
         'storage clock',
       ],
-      ...['scratch folder', 'gateway', 'catalog', 'metadata-index', 'DataHub', 'indexer', 'organization manager'],
+      ...[
+        'scratch folder',
+        'gateway',
+        'catalog',
+        'metadata-index',
+        'orchestrator',
+        'DataHub',
+        'indexer',
+        'organization manager',
+      ],
       ...['server', 'credentials'],
     ].map((check) => `ok ${check}`),
   );

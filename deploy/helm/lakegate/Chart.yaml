@@ -1,6 +1,6 @@
 apiVersion: v2
 name: lakegate
-description: Lakegate's eight services, on your own Kafka, PostgreSQL, object storage and identity provider
+description: Lakegate's nine services, on your own Kafka, PostgreSQL, object storage and identity provider
 type: application
 version: 0.1.0
 appVersion: '0.1.0'

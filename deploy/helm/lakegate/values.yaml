@@ -31,6 +31,9 @@ commitSigningKey: {}
 # The ConfigMap of PEM certificates to trust beside Node's own, as { name, key }.
 extraCaCertificates: {}
 
+# The volume with the pipelines' definitions, such as { configMap: { name: pipelines } }. Only the orchestrator mounts it.
+pipelinesVolume: {}
+
 serviceAccount:
   # Without a name, the chart makes one.
   name: ''
@@ -66,6 +69,9 @@ services:
   metadata-index: {}
   converter: {}
   catalog: {}
+  orchestrator:
+    settings:
+      TASK_ENGINES: 2
 
 # The image's user `node`. Set the ids to null where the cluster assigns them.
 podSecurityContext:

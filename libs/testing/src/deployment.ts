@@ -22,6 +22,7 @@ export function serviceEnvironment(name) {
     GATEWAY_URL: stack.serviceUrls.gateway,
     CATALOG_URL: stack.serviceUrls.catalog,
     METADATA_INDEX_URL: stack.serviceUrls['metadata-index'],
+    ORCHESTRATOR_URL: stack.serviceUrls.orchestrator,
     SCRATCH_DIR: temporaryFolder(),
   };
 }

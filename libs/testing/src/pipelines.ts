@@ -1,9 +1,10 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pg from 'pg';
 import { cleanUp, temporaryFolder } from './files.js';
 import { ownServer } from './own-server.js';
-import { uniqueName } from './test-space.js';
+import { stack } from './system.js';
+import { TestSpace, uniqueName } from './test-space.js';
 
 /** A folder of definitions, and the space that runs them. */
 export class TestPipelines {
@@ -69,6 +70,18 @@ export async function ownPipelines({ env = {}, folder = temporaryFolder(), dataD
   cleanUp(() => server.stop());
   return Object.assign(new TestPipelines(folder, server.space()), { server });
 }
+
+/** The stack's `local/default`, else that of a server of the test's own. */
+export async function systemPipelines() {
+  if (stack)
+    return Object.assign(new TestPipelines(stack.pipelines, new TestSpace('local', 'default')), {
+      runsDatabase: { connectionString: stack.runsDatabaseUrl },
+    });
+  const pipelines = await ownPipelines({ env: { TRIGGER_SCAN_SECONDS: '1' } });
+  return Object.assign(pipelines, { runsDatabase: runsDatabaseOf(pipelines.server) });
+}
+
+export const runsDatabaseOf = ({ dataDir }) => ({ host: realpathSync(join(dataDir, 'runs-socket')), user: 'postgres' });
 
 /** Runs SQL in the runs database as an outside system would. Rows are arrays of text. */
 export async function outsideSql(connection, text) {

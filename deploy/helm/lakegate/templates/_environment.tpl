@@ -13,16 +13,17 @@
 {{- end -}}
 {{- end -}}
 {{- range $name, $_ := $service.settings -}}
-{{- if regexMatch "^DATABASE_URL$|(SECRET|PASSWORD|TOKEN|KEY|CONNECTION_STRING|HEADERS)$" $name -}}
+{{- if regexMatch "DATABASE_URL$|(SECRET|PASSWORD|TOKEN|KEY|CONNECTION_STRING|HEADERS)$" $name -}}
 {{- fail (printf "%s is a secret. Move it from settings to secrets, as { name: SECRET, key: KEY }." $name) -}}
 {{- end -}}
 {{- end -}}
 
 {{- $plain := dict "UV_THREADPOOL_SIZE" "32" -}}
-{{- range $name := list "gateway" "catalog" "metadata-index" -}}
+{{- range $name := list "gateway" "catalog" "metadata-index" "orchestrator" -}}
 {{- $_ := set $plain (printf "%s_URL" (upper $name | replace "-" "_")) (printf "http://%s-%s:8090" $prefix $name) -}}
 {{- end -}}
 {{- if $values.extraCaCertificates }}{{ $_ := set $plain "NODE_EXTRA_CA_CERTS" "/etc/lakegate/ca.pem" }}{{ end -}}
+{{- if and $values.pipelinesVolume (eq $service.name "orchestrator") }}{{ $_ := set $plain "PIPELINES_DIR" "/var/lib/pipelines" }}{{ end -}}
 {{- range $name, $value := $service.settings -}}
 {{- /* As JSON, because toString would write a million as 1e+06. */ -}}
 {{- $_ := set $plain $name (kindIs "string" $value | ternary $value (toJson $value)) -}}

@@ -15,6 +15,8 @@ There is no CPU limit: throttling would stall the renewal of leases.
 {{- $engine := 0 -}}
 {{- if has .name (list "basic-metadata" "validate" "converter") -}}
 {{- $engine = add $settings.ENGINE_MEMORY_MB (mul 2 704) -}}
+{{- else if eq .name "orchestrator" -}}
+{{- $engine = add (mul (add1 $settings.TASK_ENGINES) $settings.ENGINE_MEMORY_MB) (mul 2 704) -}}
 {{- else if eq .name "catalog" -}}
 {{- $engine = add (mul $settings.QUERY_CONCURRENCY $settings.QUERY_MEMORY_MB) (mul 2 $settings.PROFILE_MEMORY_MB) -}}
 {{- end -}}

@@ -89,7 +89,14 @@ spec:
             {{- if $.Values.extraCaCertificates }}
             - { name: ca, mountPath: /etc/lakegate, readOnly: true }
             {{- end }}
+            {{- $pipelines := eq $name "orchestrator" | ternary $.Values.pipelinesVolume dict }}
+            {{- if $pipelines }}
+            - { name: pipelines, mountPath: /var/lib/pipelines, readOnly: true }
+            {{- end }}
       volumes:
+        {{- with $pipelines }}
+        - {{ merge (dict "name" "pipelines") . | toJson }}
+        {{- end }}
         - name: scratch
           emptyDir: { sizeLimit: {{ include "lakegate.scratchMegabytes" $service }}Mi }
         {{- with $.Values.extraCaCertificates }}

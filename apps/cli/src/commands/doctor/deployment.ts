@@ -12,7 +12,12 @@ import { optionalChains } from './optional.js';
 import { checkService } from './server.js';
 import { storageChain } from './storage.js';
 
-const SERVICE_URLS = { GATEWAY_URL: 'gateway', CATALOG_URL: 'catalog', METADATA_INDEX_URL: 'metadata-index' };
+const SERVICE_URLS = {
+  GATEWAY_URL: 'gateway',
+  CATALOG_URL: 'catalog',
+  METADATA_INDEX_URL: 'metadata-index',
+  ORCHESTRATOR_URL: 'orchestrator',
+};
 
 export function deploymentChains(environment: Environment): Chain[] {
   let login: Promise<string> | undefined;

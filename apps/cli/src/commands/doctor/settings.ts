@@ -6,7 +6,7 @@ import type { Finding } from './checks.js';
 
 /** What the embedded host sets itself, or has no use for. */
 const NOT_EMBEDDED =
-  /^(HOST|PORT|(DATABASE|KAFKA|OIDC|CLIENT)_.*|ACCESS_TOKEN_URI|COMMIT_SIGNING_KEY|(GATEWAY|CATALOG|METADATA_INDEX)_URL)$/;
+  /^(HOST|PORT|(DATABASE|KAFKA|OIDC|CLIENT)_.*|ACCESS_TOKEN_URI|COMMIT_SIGNING_KEY|(GATEWAY|CATALOG|METADATA_INDEX|ORCHESTRATOR)_URL)$/;
 
 const STAND_IN_KEY = 'x'.repeat(32);
 
