@@ -79,7 +79,7 @@ export function checkedReading(type: DataType, source: string, value: string): C
 export function notationReading(column: string, notation: Notation, seen: readonly string[]): ColumnReading {
   const { text, markers } = cleaned(column, seen);
   const fits = `regexp_full_match(${text}, ${literal(notation.pattern)})`;
-  const value = `CASE ${notation.shortcut?.(text) ?? ''} WHEN ${fits} THEN ${notation.parse(text)} END`;
+  const value = `CASE ${notation.shortcut?.(text, seen) ?? ''} WHEN ${fits} THEN ${notation.parse(text)} END`;
   return {
     ...checkedReading(notation.type, text, value),
     notation,

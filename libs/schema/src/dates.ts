@@ -1,7 +1,15 @@
 import { literal, literalList } from '@lakegate/engine';
 import { shown } from '@lakegate/errors';
 import type { DateOrder } from './contract.js';
-import { anyCase, countMatching, matches, type Doubt, type Leniency, type Notation } from './notation.js';
+import {
+  anyCase,
+  countMatching,
+  matches,
+  whenWrittenBack,
+  type Doubt,
+  type Leniency,
+  type Notation,
+} from './notation.js';
 
 export type TemporalType = 'date' | 'timestamp' | 'timestamptz';
 
@@ -101,18 +109,36 @@ export function dateNotations(type: TemporalType, style: DateStyle, leniency: Le
   const date = `(?:${style.pattern})`;
   const base = { type, spelling: style.order && { dateOrder: style.order } };
   const cast = (text: string, to: string = type): string => `TRY_CAST(${text} AS ${to})`;
+  // DuckDB also writes other years, and `infinity`, which no pattern takes.
+  const shortcutFor =
+    (written: string): Notation['shortcut'] =>
+    (text, seen) =>
+      2 * countMatching(written, seen) > seen.length
+        ? whenWrittenBack(text, cast(text), `${cast(text)} BETWEEN '1000-01-01' AND '9999-12-31'`)
+        : '';
 
   if (type === 'date') {
     const midnight = `${date}(?:[T ]0?0:00(?::00(?:[.]0+)?)?)?`;
     const patterns = leniency === 'inferred' ? [date] : [date, midnight];
-    return patterns.map((pattern) => ({ ...base, pattern, parse: (text) => cast(iso(text)) }));
+    return patterns.map((pattern) => ({
+      ...base,
+      pattern,
+      parse: (text) => cast(iso(text)),
+      shortcut: shortcutFor(ISO_DATE),
+    }));
   }
 
   const timed = (time: string, zone: string): string =>
     type === 'timestamptz' && leniency !== 'declared' ? `${date}${time}${zone}` : `${date}(?:${time})?`;
   const anyTime = `(?:T|,? )(?:${CLOCK}|${HALF_DAY_CLOCK})`;
   return [
-    { ...base, witness: /:/, pattern: timed(ISO_TIME, `(?:Z|${OFFSET})`), parse: (text) => cast(iso(text)) },
+    {
+      ...base,
+      witness: /:/,
+      pattern: timed(ISO_TIME, `(?:Z|${OFFSET})`),
+      parse: (text) => cast(iso(text)),
+      shortcut: type === 'timestamp' ? shortcutFor(`${ISO_DATE} [0-9:]{8}(?:[.][0-9]*[1-9])?`) : undefined,
+    },
     {
       ...base,
       witness: /:/,

@@ -8,8 +8,8 @@ export interface Notation {
   pattern: string;
   /** SQL from matching text to its value, or to NULL where the type cannot hold that value exactly. */
   parse(text: string): string;
-  /** `WHEN … THEN …` for the commonest values, which spares them the pattern. */
-  shortcut?(text: string): string;
+  /** `WHEN … THEN …` for the commonest values, which spares them the pattern. `seen` shows which those are. */
+  shortcut?(text: string, seen: readonly string[]): string;
   /** To infer the type, some value must match this too. */
   witness?: RegExp;
   spelling?: Spelling;
@@ -39,6 +39,11 @@ export function matches(pattern: string, value: string): boolean {
 export function countMatching(pattern: string, values: readonly string[]): number {
   const whole = regexOf(pattern);
   return values.filter((value) => whole.test(value)).length;
+}
+
+/** A shortcut for text that is just how DuckDB writes its value, which is quicker to tell than a pattern. */
+export function whenWrittenBack(text: string, value: string, condition = ''): string {
+  return `WHEN ${value}::VARCHAR = ${text} ${condition && `AND ${condition}`} THEN ${value}`;
 }
 
 /** The first of the notations that read the most values. */

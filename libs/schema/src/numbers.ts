@@ -2,7 +2,15 @@ import { literal } from '@lakegate/engine';
 import { shown } from '@lakegate/errors';
 import type { DecimalMark } from './contract.js';
 import { decimalOf, duckdbType, MOST_DECIMAL_DIGITS, type PrimitiveType } from './data-type.js';
-import { anyCase, countMatching, matches, type Doubt, type Leniency, type Notation } from './notation.js';
+import {
+  anyCase,
+  countMatching,
+  matches,
+  whenWrittenBack,
+  type Doubt,
+  type Leniency,
+  type Notation,
+} from './notation.js';
 
 /** A decimal mark, and whether values may have thousands separators or a typographic minus. */
 export interface NumberStyle {
@@ -24,8 +32,10 @@ export interface MarkHints {
 const QUIET_SEPARATORS = "\u00a0\u202f\u2009'’";
 const EXPONENT = '(?:0?[0-9]{1,2}|[12][0-9]{2})';
 const INFINITY = `[+-]?(?:${anyCase(['inf', 'infinity'])})`;
+const NO_DIGITS = '[eE].*|[^0-9]';
 const EITHER_WAY = '[-−]?[1-9][0-9]{0,2}[.,][0-9]{3}';
-const DOUBLE_DIGITS = 15;
+/** So many digits survive the type, whatever they are. */
+const SAFE_DIGITS = { double: 15, float: 6 };
 
 const otherMark = (mark: DecimalMark): DecimalMark => (mark === '.' ? ',' : '.');
 
@@ -92,30 +102,45 @@ export function numberNotation(type: PrimitiveType, style: NumberStyle, leniency
   const pattern = numberPattern(style, leniency);
   const spelling = style.proven ? { decimalMark: style.mark } : undefined;
   const cast = (text: string, to = type): string => `TRY_CAST(${plain(text, style)} AS ${duckdbType(to)})`;
-  const exactly = (text: string, to = type): string =>
-    `CASE WHEN ${significantDigits(`${cast(text, to)}::VARCHAR`)} = ${significantDigits(text)} THEN ${cast(text)} END`;
+  const whenExact = (text: string, to = type): string =>
+    `WHEN ${significantDigits(`${cast(text, to)}::VARCHAR`)} = ${significantDigits(text)} THEN ${cast(text)}`;
 
   if (type === 'double' || type === 'float') {
-    const isShort = (text: string): string => `strlen(${text}) <= ${type === 'double' ? DOUBLE_DIGITS : 6}`;
+    const whenShort = (text: string): string => `WHEN strlen(${text}) <= ${SAFE_DIGITS[type]} THEN ${cast(text)}`;
     return {
       ...{ type, spelling, pattern: `${pattern}|${INFINITY}` },
       // Whoever declares a floating type asks for its rounding.
-      parse: (text) =>
-        leniency === 'declared'
-          ? cast(text)
-          : `CASE WHEN ${isShort(text)} THEN ${cast(text)} ELSE ${exactly(text)} END`,
+      parse: (text) => (leniency === 'declared' ? cast(text) : `CASE ${whenShort(text)} ${whenExact(text)} END`),
+      shortcut(text, seen) {
+        const long = seen.filter((value) => value.length > SAFE_DIGITS[type]);
+        if (leniency === 'declared' || style.dressed || style.mark !== '.' || 4 * long.length <= seen.length) return '';
+        // Long values are either padded with zeros, or a program has written all the digits that tell them apart.
+        if (!long.every((value) => value.endsWith('0')))
+          return whenWrittenBack(text, cast(text), `abs(${cast(text)}) BETWEEN 1e-30 AND 1e30`);
+        const padded = `regexp_full_match(${text}, '-?(?:0|[1-9][0-9]*)[.][0-9]+')`;
+        return `WHEN ${padded} AND regexp_full_match(${text}, '.{1,${SAFE_DIGITS[type]}}0{0,30}') THEN ${cast(text)}`;
+      },
     };
   }
-  const through = decimalOf(type) ? type : (`decimal(${MOST_DECIMAL_DIGITS}, 0)` as const);
-  return { type, spelling, pattern, parse: (text) => exactly(text, through) };
+  const scale = decimalOf(type)?.scale;
+  const through = scale === undefined ? (`decimal(${MOST_DECIMAL_DIGITS}, 0)` as const) : type;
+  // A cast has nothing to round while the type has a place for each digit.
+  const unrounded = `-?(?:0|[1-9][0-9]*)(?:[${style.mark}][0-9]{1,${scale}})?`;
+  return {
+    ...{ type, spelling, pattern },
+    parse: (text) => `CASE ${whenExact(text, through)} END`,
+    shortcut: (text) => (scale ? `WHEN regexp_full_match(${text}, '${unrounded}') THEN ${cast(text)}` : ''),
+  };
 }
 
 /** Digits alone: the usual spelling of whole numbers, and the quickest to check. */
 export function wholeNotation(type: PrimitiveType, style: NumberStyle): Notation {
+  const cast = (text: string): string => `TRY_CAST(${text} AS ${duckdbType(type)})`;
   return {
     type,
     pattern: `[${style.dressed ? '−-' : '-'}]?${wholePattern(style)}`,
-    parse: (text) => `TRY_CAST(${plain(text, style)} AS ${duckdbType(type)})`,
+    parse: (text) => cast(plain(text, style)),
+    shortcut: (text) => (style.dressed || decimalOf(type) ? '' : whenWrittenBack(text, cast(text))),
     spelling: style.proven ? { decimalMark: style.mark } : undefined,
   };
 }
@@ -126,12 +151,24 @@ export function numberCandidates(values: readonly string[], style: NumberStyle, 
   const witness = areNumbers ? undefined : new RegExp(`[${style.mark}][0-9]|[eE][+-]`);
   const scale = values.reduce((most, value) => Math.max(most, scaleOf(value, style.mark)), 0);
   const fractional: PrimitiveType[] = ['double'];
-  if (scale < MOST_DECIMAL_DIGITS) fractional.push(`decimal(${MOST_DECIMAL_DIGITS}, ${scale})`);
+  if (scale < MOST_DECIMAL_DIGITS) {
+    // Trying a double on every row would only find this value again.
+    if (values.some((value) => hasSpareDigits(value, style))) fractional.pop();
+    fractional.push(`decimal(${MOST_DECIMAL_DIGITS}, ${scale})`);
+  }
   return [
     wholeNotation('long', style),
     wholeNotation(`decimal(${MOST_DECIMAL_DIGITS}, 0)`, style),
     ...fractional.map((type) => ({ ...numberNotation(type, style, 'inferred'), witness })),
   ];
+}
+
+/** Whether a plain fraction has more digits than its nearest double is written with. */
+function hasSpareDigits(value: string, { mark }: NumberStyle): boolean {
+  if (value.length <= SAFE_DIGITS.double || !matches(`-?[0-9]+[${mark}][0-9]+`, value)) return false;
+  const digitCount = (text: string): number =>
+    text.replace(new RegExp(NO_DIGITS, 'g'), '').replace(/^0+|0+$/g, '').length;
+  return digitCount(value) > digitCount(String(Number(value.replace(mark, '.'))));
 }
 
 function scaleOf(value: string, mark: DecimalMark): number {
@@ -147,5 +184,5 @@ function plain(text: string, { mark, dressed }: NumberStyle): string {
 
 /** Rounding changes these, whatever the spelling: `1.50`, `1.5` and `1.5e0` all give `15`. */
 function significantDigits(text: string): string {
-  return `trim(regexp_replace(${text}, '[eE].*|[^0-9]', '', 'g'), '0')`;
+  return `trim(regexp_replace(${text}, '${NO_DIGITS}', '', 'g'), '0')`;
 }
