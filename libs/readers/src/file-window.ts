@@ -17,15 +17,27 @@ export class FileWindow {
 
   /** Fewer bytes than asked for where the file ends. */
   read(offset: number, length: number): Buffer {
+    const at = this.reach(offset, length);
+    return this.window.subarray(at, at + length);
+  }
+
+  /** Big-endian. It spares the buffer that `read` makes. */
+  uint32(offset: number): number {
+    const at = this.reach(offset, 4);
+    return this.window.readUInt32BE(at);
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  /** Moves the window over these bytes, and returns where they start in it. */
+  private reach(offset: number, length: number): number {
     if (offset < this.start || offset + length > this.start + this.window.length) {
       const buffer = Buffer.allocUnsafe(Math.max(length, this.windowBytes));
       this.window = buffer.subarray(0, readSync(this.descriptor, buffer, 0, buffer.length, offset));
       this.start = offset;
     }
-    return this.window.subarray(offset - this.start, offset - this.start + length);
-  }
-
-  close(): void {
-    closeSync(this.descriptor);
+    return offset - this.start;
   }
 }

@@ -18,11 +18,16 @@ function isPosition(coordinates: Coordinates): coordinates is readonly number[] 
   return typeof coordinates[0] === 'number';
 }
 
-function eachPosition(geometry: Geometry, visit: (position: readonly number[]) => void): void {
-  const descend = (coordinates: Coordinates): void =>
-    isPosition(coordinates) ? visit(coordinates) : coordinates.forEach(descend);
-  descend(geometry.coordinates ?? []);
-  for (const member of geometry.geometries ?? []) eachPosition(member, visit);
+type Visit = (position: readonly number[]) => void;
+
+function descend(coordinates: Coordinates, visit: Visit): void {
+  if (isPosition(coordinates)) visit(coordinates);
+  else for (const part of coordinates) descend(part, visit);
+}
+
+function eachPosition({ coordinates, geometries }: Geometry, visit: Visit): void {
+  if (coordinates) descend(coordinates, visit);
+  if (geometries) for (const member of geometries) eachPosition(member, visit);
 }
 
 /** Written here because npm's WKT writers drop or garble empty parts and positions of unlike length. */
@@ -37,14 +42,15 @@ function tagged({ type, coordinates = [], geometries }: Geometry, dimensions: nu
   const text = (part: Coordinates): string => {
     if (!isPosition(part)) return (!type.endsWith('Point') && plainLine(part, dimensions)) || list(part.map(text));
     // All positions must be of one length; NaN is how GEOS spells a missing height.
-    const position = part.join(' ') + ' NaN'.repeat(dimensions - part.length);
+    let position = `${part[0]} ${part[1]}`;
+    for (let axis = 2; axis < dimensions; axis++) position += ` ${part[axis] ?? NaN}`;
     return type.endsWith('Point') ? `(${position})` : position;
   };
   const body = geometries ? list(geometries.map((member) => tagged(member, dimensions))) : text(coordinates);
   return `${type.toUpperCase()}${DIMENSION_TAGS[dimensions]} ${body}`;
 }
 
-/** A list of whole, finite positions. `JSON.stringify` writes the same digits as `join` in half the time. */
+/** A list of whole, finite positions. `JSON.stringify` writes the same digits as a template in half the time. */
 function plainLine(parts: readonly Coordinates[], dimensions: number): string | undefined {
   const isPlain = (part: Coordinates): boolean => part.length === dimensions && part.every(Number.isFinite);
   if (parts.length === 0 || !parts.every(isPlain)) return undefined;
@@ -56,7 +62,7 @@ export class Bounds {
   box?: [minX: number, minY: number, maxX: number, maxY: number];
 
   add(geometry: Geometry): void {
-    eachPosition(geometry, ([x = NaN, y = NaN]) => {
+    eachPosition(geometry, ({ 0: x = NaN, 1: y = NaN }) => {
       if (!Number.isFinite(x) || !Number.isFinite(y)) return;
       const box = (this.box ??= [x, y, x, y]);
       if (x < box[0]) box[0] = x;

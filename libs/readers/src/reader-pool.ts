@@ -1,10 +1,10 @@
-import { availableParallelism } from 'node:os';
 import { codeOf, InputError } from '@lakegate/errors';
 import { Tinypool } from 'tinypool';
 import { pastLimit } from './limits.js';
 import type { InputFile, ReadContext, Source } from './reader.js';
 import type { WorkResult } from './reader.worker.js';
 import { readerOf } from './registry.js';
+import { THREADS } from './shares.js';
 
 const HEAP_MB = 640;
 
@@ -13,7 +13,8 @@ export class ReaderPool {
   private readonly threads = new Tinypool({
     filename: new URL('./reader.worker.js', import.meta.url).href,
     minThreads: 0,
-    maxThreads: Math.max(2, Math.min(availableParallelism(), 8)),
+    // One more, so that a small file need not wait for the shares of a large one.
+    maxThreads: THREADS + 1,
     idleTimeout: 60_000,
     resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: 64 },
   });

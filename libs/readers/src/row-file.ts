@@ -1,74 +1,84 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { exactPath } from '@lakegate/engine';
+import { CLOSE_LIST, COMMA } from './json/characters.js';
 import { LIMITS } from './limits.js';
 import { sourceColumn, type Source } from './reader.js';
+import { RowBytes, type RowFile } from './row-bytes.js';
 
-/** Rows that JavaScript has parsed, as a file for DuckDB: one JSON object a row, every cell text. */
-export interface RowFile {
-  path: string;
-  rows: number;
-  faults: number;
-  longestRow: number;
-}
-
+export type { RowFile };
 export type Cell = string | null | undefined;
 
-const FLUSH_LENGTH = 1 << 20;
+/** How SQL makes columns of a row file. */
+export interface RowReading {
+  rowFile: RowFile;
+  /** The members that hold cells, as `read_json` takes them. By default, what `RowFileWriter` writes. */
+  members?: string[];
+  /** Each column's SQL. */
+  cells: readonly string[];
+  /** The lines of the original that come before those it counts. */
+  linesBefore?: number;
+}
+
 const LONGEST_RAW = LIMITS.recordBytes;
 
-/** Writes synchronously, so it belongs in a reader's `work`. Rows may differ in length. */
-export class RowFileWriter {
-  private readonly descriptor: number;
-  private readonly file: RowFile;
-  private pending = '';
-
+/** Writes rows whose cells are all text, as the list `v`. Rows may differ in length. */
+export class RowFileWriter extends RowBytes {
   constructor(path: string) {
-    this.descriptor = openSync(path, 'w');
-    this.file = { path, rows: 0, faults: 0, longestRow: 0 };
+    super(path);
+    this.restart();
   }
 
   add(line: number, cells: readonly Cell[]): void {
-    this.append(line, `"v":${JSON.stringify(cells)}`);
+    this.beginRow(line);
+    this.ascii('"v":[');
+    for (let index = 0; index < cells.length; index++) {
+      const cell = cells[index];
+      if (typeof cell === 'string') this.text(cell);
+      else {
+        this.reserve(0);
+        this.ascii('null');
+      }
+      this.out[this.length++] = COMMA;
+    }
+    this.closeWith(CLOSE_LIST);
+    this.endRow();
   }
 
   /** `fault` gives the cause and the fix, as a sentence that could follow "file, line 7: ". */
   addBroken(line: number, fault: string, raw: string): void {
-    this.file.faults++;
-    this.append(line, `"f":${JSON.stringify(fault)},"w":${JSON.stringify(raw.slice(0, LONGEST_RAW).toWellFormed())}`);
+    this.beginRow(line);
+    this.addFault(fault, raw.slice(0, LONGEST_RAW).toWellFormed());
+    this.endRow();
   }
 
   close(): RowFile {
-    writeFileSync(this.descriptor, this.pending);
-    closeSync(this.descriptor);
-    return this.file;
-  }
-
-  private append(line: number, members: string): void {
-    this.file.longestRow = Math.max(this.file.longestRow, members.length);
-    this.pending += `{"r":${++this.file.rows},"l":${line},${members}}\n`;
-    if (this.pending.length < FLUSH_LENGTH) return;
-    writeFileSync(this.descriptor, this.pending);
-    this.pending = '';
+    this.flush();
+    return this.rowFile;
   }
 }
 
-/** The row file as `Source.locate` gives it. `cells` is each column's SQL, where `v[1]` is a row's first cell. */
-export function locatedRows({ path, longestRow }: RowFile, cells: readonly string[]): string {
-  const columns = cells.map((cell, index) => `${cell} AS ${sourceColumn(index)}`);
-  // A character takes up to three bytes for each of JavaScript's units.
-  return `(SELECT r AS row, l AS line, f AS fault, w AS raw, ${columns.join(', ')}
-           FROM read_json(${exactPath(path)}, format = 'newline_delimited', hive_partitioning = false,
-                          maximum_object_size = ${Math.max(3 * longestRow + 100, 1 << 20)},
-                          columns = {r: 'BIGINT', l: 'BIGINT', f: 'VARCHAR', w: 'VARCHAR', v: 'VARCHAR[]'}))`;
+/** Row files, one after the other, as `Source.locate` gives them. */
+export function locatedRows(...readings: RowReading[]): string {
+  let rowsBefore = 0;
+  const selects = readings.map(({ rowFile, members = [`v: 'VARCHAR[]'`], cells, linesBefore = 0 }) => {
+    const columns = cells.map((cell, index) => `${cell} AS ${sourceColumn(index)}`);
+    const place = `r + ${rowsBefore} AS row, l + ${linesBefore} AS line`;
+    rowsBefore += rowFile.rows;
+    return `SELECT ${place}, f AS fault, w AS raw, ${columns.join(', ')}
+      FROM read_json(${exactPath(rowFile.path)}, format = 'newline_delimited', hive_partitioning = false,
+                     maximum_object_size = ${Math.max(rowFile.longestRow + 100, 1 << 20)},
+                     columns = {${[`r: 'BIGINT', l: 'BIGINT', f: 'VARCHAR', w: 'VARCHAR'`, ...members].join(', ')}})`;
+  });
+  return `(${selects.join(' UNION ALL ')})`;
 }
 
-/** SQL for the cells of a row file, as they were written. */
+/** SQL for the cells that a `RowFileWriter` wrote. */
 export function plainCells(count: number): string[] {
   return Array.from({ length: count }, (_, index) => `v[${index + 1}]`);
 }
 
-/** Both relations of a source that lies in a row file. */
-export function rowFileRelations(file: RowFile, cells: readonly string[]): Pick<Source, 'rows' | 'locate'> {
-  const located = locatedRows(file, cells);
-  return { rows: file.faults > 0 ? undefined : located, locate: () => Promise.resolve(located) };
+/** Both relations of a source that lies in row files. */
+export function rowFileRelations(...readings: RowReading[]): Pick<Source, 'rows' | 'locate'> {
+  const located = locatedRows(...readings);
+  const hasFaults = readings.some(({ rowFile }) => rowFile.faults > 0);
+  return { rows: hasFaults ? undefined : located, locate: () => Promise.resolve(located) };
 }

@@ -59,7 +59,8 @@ export const csvReader: Reader<CsvRewrite, RewrittenCsv> = {
         },
       }),
       blames: ({ message }) => /^(Invalid Input|Conversion) Error:.*(CSV|line)/is.test(message),
-      locate: async () => locatedRows((await rewrite('rows', newPath())).rowFile!, plainCells(dialect.names.length)),
+      locate: async () =>
+        locatedRows({ rowFile: (await rewrite('rows', newPath())).rowFile!, cells: plainCells(dialect.names.length) }),
       remarks,
       semicolons: dialect.separator.startsWith(';'),
     };

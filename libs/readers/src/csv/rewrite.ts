@@ -6,6 +6,7 @@ import { isBlankRow } from '../header.js';
 import { LIMITS, recordTooLong } from '../limits.js';
 import { RowFileWriter, type RowFile } from '../row-file.js';
 import { encodingOf, textChunks, UTF8 } from '../text.js';
+import { CodePage, isCodePage } from './code-page.js';
 import { BROKEN_QUOTE, type Dialect } from './dialect.js';
 import { RecordSplitter, type CsvRecord } from './records.js';
 
@@ -27,6 +28,7 @@ export interface RewrittenCsv {
 
 // Each costs a search for the closing quote, and so many mean that the file has another syntax.
 const MOST_BROKEN_QUOTES = 200;
+const CHUNK_BYTES = 1 << 20;
 const SAMPLE_BYTES = 1 << 16;
 
 export async function rewriteCsv(job: CsvRewrite): Promise<RewrittenCsv> {
@@ -37,12 +39,35 @@ export async function rewriteCsv(job: CsvRewrite): Promise<RewrittenCsv> {
   const mayBeDamaged = !(encoding === UTF8 && isValidUtf8);
   if (job.to === 'rows') return { encoding, rowFile: await writeRows(job, chunks, mayBeDamaged && encoding) };
 
+  const isDamaged = isCodePage(encoding)
+    ? await writeRecoded(job, encoding)
+    : await writeText(job, chunks, mayBeDamaged);
+  return isDamaged ? rewriteCsv({ ...job, to: 'rows' }) : { encoding };
+}
+
+/** True if some bytes could not be read. */
+async function writeText(
+  { target }: CsvRewrite,
+  chunks: AsyncIterable<string>,
+  mayBeDamaged: boolean,
+): Promise<boolean> {
   let isDamaged = false;
   async function* checked(): AsyncGenerator<string> {
     for await (const chunk of chunks) yield ((isDamaged ||= mayBeDamaged && chunk.includes('\ufffd')), chunk);
   }
-  await writeFile(job.target, checked());
-  return isDamaged ? rewriteCsv({ ...job, to: 'rows' }) : { encoding };
+  await writeFile(target, checked());
+  return isDamaged;
+}
+
+/** The same for a code page, in which characters count as bytes do. */
+async function writeRecoded({ path, target, dialect }: CsvRewrite, encoding: string): Promise<boolean> {
+  const codePage = new CodePage(encoding);
+  const chunks = createReadStream(path, { start: dialect.dataOffset, highWaterMark: CHUNK_BYTES });
+  await writeFile(
+    target,
+    chunks.map((bytes: Buffer) => codePage.toUtf8(bytes)),
+  );
+  return codePage.isDamaged;
 }
 
 /** Checks the whole file as UTF-8, and takes a sample from the first line on that is more than ASCII. */
@@ -50,7 +75,7 @@ async function surveyBytes(path: string): Promise<{ isValidUtf8: boolean; sample
   const decoder = new TextDecoder(UTF8, { fatal: true });
   let isValidUtf8 = true;
   let sample = '';
-  for await (const bytes of createReadStream(path, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
+  for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
     try {
       if (isValidUtf8) decoder.decode(bytes, { stream: true });
     } catch {
@@ -120,15 +145,10 @@ async function writeRows(
       );
   });
   splitter.line = dialect.dataLine;
-  try {
-    for await (const chunk of chunks) {
-      splitter.push(chunk, false);
-      if (splitter.rest.length > LIMITS.recordBytes) throw recordTooLong({ file, line: splitter.line });
-    }
-    splitter.push('', true);
-  } catch (error) {
-    writer.close();
-    throw error;
+  for await (const chunk of chunks) {
+    splitter.push(chunk, false);
+    if (splitter.rest.length > LIMITS.recordBytes) throw recordTooLong({ file, line: splitter.line });
   }
+  splitter.push('', true);
   return writer.close();
 }

@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { InputError, shown } from '@lakegate/errors';
 import { LIMITS, nestedTooDeeply, recordTooLong } from '../limits.js';
-import { isSpace, LINE_FEED, RETURN, startsWith, SyntaxCheck } from './syntax.js';
+import { LINE_FEED, RETURN } from './characters.js';
+import { isSpace, startsWith, SyntaxCheck } from './syntax.js';
 
 /** A checked value. Its bytes are good until the cursor moves on. */
 export interface Value {
@@ -40,6 +41,8 @@ export class Cursor {
   constructor(
     readonly file: string,
     path: string,
+    /** The bytes that it takes for the whole file. */
+    private readonly range: [start: number, end: number] = [0, Infinity],
   ) {
     this.descriptor = openSync(path, 'r');
   }
@@ -142,8 +145,9 @@ export class Cursor {
     }
     kept.copy(this.bytes);
     this.windowOffset += this.at;
-    const room = this.bytes.length - 1 - kept.length;
-    const count = readSync(this.descriptor, this.bytes, kept.length, room, this.windowOffset + kept.length);
+    const offset = this.range[0] + this.windowOffset + kept.length;
+    const room = Math.min(this.bytes.length - 1 - kept.length, this.range[1] - offset);
+    const count = readSync(this.descriptor, this.bytes, kept.length, room, offset);
     [this.at, this.length, this.isLastWindow] = [0, kept.length + count, count === 0];
     this.bytes[this.length] = 0;
     return false;

@@ -1,23 +1,33 @@
 import { listed, shown } from '@lakegate/errors';
-import type { Reader } from '../reader.js';
+import type { ReadContext, Reader } from '../reader.js';
+import { UTF8 } from '../text.js';
 import type { Cursor } from './cursor.js';
+import { openInShares, readShare, type ShareJob, type WrittenShare } from './line-shares.js';
 import { outlineOf, recordsOf, type Outline } from './records.js';
 import { Shape } from './shape.js';
-import { openJson, readJson, type JsonJob, type JsonTable, type Layout } from './table.js';
+import { jsonEncoding, openJson, readJson, type JsonJob, type JsonTable, type Layout } from './table.js';
 
 // What stands beside a wrapped list is repeated on every row, so it must be small.
 const MOST_WRAPPER_BYTES = 1 << 16;
 
-export const jsonReader: Reader<JsonJob, JsonTable> = {
+const isLines = (file: string): boolean => /\.(jsonl|ndjson)(\.gz)?$/i.test(file);
+
+export const jsonReader: Reader<JsonJob | ShareJob, JsonTable | WrittenShare | undefined> = {
   format: 'json',
   extensions: ['json', 'jsonl', 'ndjson'],
-  open: openJson,
-  work: (job) => readJson(job, layoutOf),
+  work: async (job) => ('share' in job ? readShare(job, layoutOf) : readJson(job, layoutOf)),
+
+  async open(file, context) {
+    const mayShare = isLines(file.name) && (await jsonEncoding(file.path, context.options.encoding)) === UTF8;
+    // Each kind of job has its own kind of answer.
+    const shared = mayShare && (await openInShares(file, context as ReadContext<ShareJob, WrittenShare | undefined>));
+    return shared ? [shared] : openJson(file, context as ReadContext<JsonJob, JsonTable>);
+  },
 };
 
 function layoutOf(cursor: Cursor): Layout {
   // In JSON Lines a line is a row, even if it is the only one.
-  const wrapper = /\.(jsonl|ndjson)(\.gz)?$/i.test(cursor.file) ? undefined : wrapperOf(outlineOf(cursor));
+  const wrapper = isLines(cursor.file) ? undefined : wrapperOf(outlineOf(cursor));
   const [own, shared] = [new Shape(), new Shape()];
   const others = wrapper?.others.map(({ bytes }) => ({ bytes, start: 0, end: bytes.length })) ?? [];
   return {

@@ -1,7 +1,8 @@
 import { InputError } from '@lakegate/errors';
 import { LIMITS } from '../limits.js';
 import { END, type Cursor, type Position, type Value } from './cursor.js';
-import { CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA, OPEN_LIST, OPEN_OBJECT, parsed, QUOTE } from './syntax.js';
+import { CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA, OPEN_LIST, OPEN_OBJECT, QUOTE } from './characters.js';
+import { parsed } from './syntax.js';
 
 /** A file that is one object, without the lists of objects that may make it huge. */
 export interface Outline {

@@ -1,27 +1,11 @@
-import { writeFileSync } from 'node:fs';
 import { checkColumnCount, LIMITS } from '../limits.js';
+import { RowBytes } from '../row-bytes.js';
 import type { Value } from './cursor.js';
-import { BOOLEAN, Field, LIST, NAN, NUMBER, OBJECT, Shape, STRING } from './shape.js';
-import {
-  BACKSLASH,
-  CLOSE_LIST,
-  CLOSE_OBJECT,
-  COMMA,
-  nextToken,
-  OPEN_LIST,
-  OPEN_OBJECT,
-  parsed,
-  QUOTE,
-  SPACE,
-  startsWith,
-  valueEnd,
-  ZERO,
-} from './syntax.js';
+import { BOOLEAN, Field, LIST, MOST_STRUCT_FIELDS, NAN, NUMBER, OBJECT, Shape, STRING } from './shape.js';
+import { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, COMMA, OPEN_LIST, OPEN_OBJECT, QUOTE, SPACE } from './characters.js';
+import { nextToken, parsed, startsWith, valueEnd } from './syntax.js';
 
-/** An object with more keys than this, over all rows, has data in its keys. */
-const MOST_STRUCT_FIELDS = 256;
 const LONGEST_FIELD_NAME = 1000;
-const FLUSH_BYTES = 1 << 20;
 // The most that quotes, escapes and made-up names add to a record.
 const GROWTH = 4;
 
@@ -42,46 +26,32 @@ for (const [first, kind] of Object.entries({
  * Copies records into JSON that DuckDB reads exactly, and learns their shapes on the way. Numbers are put in
  * quotes, so they never meet a double, and keys are replaced by names that are unique ignoring case.
  */
-export class RowWriter {
-  rows = 0;
-  longestRow = 0;
+export class RowWriter extends RowBytes {
   /** A shape has changed in a way that makes the rows already written wrong. */
   isStale = false;
-  private out = Buffer.allocUnsafe(2 * FLUSH_BYTES);
-  private length = 0;
-  private rowStart = 0;
+  nestedCount = 0;
   private line = 0;
   private objects = 0;
   private rowObject = 0;
   private columnCount = 0;
-  private nestedCount = 0;
 
   constructor(
     private readonly file: string,
-    private readonly path: string,
-  ) {}
-
-  /** Empties the file. The shapes stay. */
-  restart(): void {
-    [this.rows, this.length, this.isStale] = [0, 0, false];
-    writeFileSync(this.path, '');
+    path: string,
+  ) {
+    super(path);
   }
 
-  flush(): void {
-    writeFileSync(this.path, this.out.subarray(0, this.length), { flag: 'a' });
-    this.length = 0;
+  /** The shapes stay. */
+  override restart(): void {
+    super.restart();
+    this.isStale = false;
   }
 
-  beginRow(line: number): void {
-    this.rowStart = this.length;
+  override beginRow(line: number): void {
+    super.beginRow(line);
     this.rowObject = this.objects++;
     this.line = line;
-    this.reserve(0);
-    this.ascii('{"r":');
-    this.integer(++this.rows);
-    this.ascii(',"l":');
-    this.integer(line);
-    this.ascii(',');
   }
 
   /** Adds an object's members as cells. `columns` stands for the keys of such objects. */
@@ -94,19 +64,6 @@ export class RowWriter {
   addCell(columns: Shape, { bytes, start, end }: Pick<Value, 'bytes' | 'start' | 'end'>): void {
     this.reserve(GROWTH * (end - start));
     this.members(columns, bytes, start, start + 1, this.rowObject, true);
-  }
-
-  addText(label: string, text: string): void {
-    const member = `"${label}":${JSON.stringify(text)},`;
-    this.reserve(Buffer.byteLength(member));
-    this.length += this.out.write(member, this.length);
-  }
-
-  endRow(): void {
-    this.close(CLOSE_OBJECT);
-    this.ascii('\n');
-    this.longestRow = Math.max(this.longestRow, this.length - this.rowStart);
-    if (this.length >= FLUSH_BYTES) this.flush();
   }
 
   /** Copies the members that start before `until`. Returns where they end, or -1 if they make too many fields. */
@@ -135,10 +92,7 @@ export class RowWriter {
     if (isTop) checkColumnCount(++this.columnCount, { file: this.file, line: this.line });
     else if (shape.fields.length >= MOST_STRUCT_FIELDS || key.length > LONGEST_FIELD_NAME) return undefined;
     else if (++this.nestedCount > LIMITS.columns) return undefined;
-    const field = new Field(name, Buffer.from(key), isTop ? String(this.columnCount) : name);
-    shape.fields.push(field);
-    if (!shape.byName.has(name)) shape.byName.set(name, field);
-    return field;
+    return shape.add(new Field(name, Buffer.from(key), isTop ? String(this.columnCount) : name));
   }
 
   private value(shape: Shape, bytes: Buffer, at: number, isTop: boolean): number {
@@ -169,7 +123,7 @@ export class RowWriter {
         this.out[this.length++] = COMMA;
       }
     }
-    this.close(bytes[start] === OPEN_LIST ? CLOSE_LIST : CLOSE_OBJECT);
+    this.closeWith(bytes[start] === OPEN_LIST ? CLOSE_LIST : CLOSE_OBJECT);
     if (at > 0) return at + 1;
     this.giveUp(shape);
     this.length = length;
@@ -221,31 +175,9 @@ export class RowWriter {
     return at;
   }
 
-  private close(bracket: number): void {
-    if (this.out[this.length - 1] === COMMA) this.length--;
-    this.out[this.length++] = bracket;
-  }
-
-  // For so few bytes, loops are quicker than calls to `Buffer`.
   private copy(bytes: Buffer): void {
     const { out, length } = this;
     for (let index = 0; index < bytes.length; index++) out[length + index] = bytes[index]!;
     this.length += bytes.length;
-  }
-
-  private ascii(text: string): void {
-    for (let index = 0; index < text.length; index++) this.out[this.length++] = text.charCodeAt(index);
-  }
-
-  private integer(value: number): void {
-    if (value >= 10) this.integer(Math.floor(value / 10));
-    this.out[this.length++] = ZERO + (value % 10);
-  }
-
-  private reserve(bytes: number): void {
-    const needed = this.length + bytes + 100;
-    if (needed <= this.out.length) return;
-    const written = this.out.subarray(0, this.length);
-    written.copy((this.out = Buffer.allocUnsafe(needed + FLUSH_BYTES)));
   }
 }

@@ -1,12 +1,26 @@
 import { MOST_DECIMAL_DIGITS, type DataType } from '@lakegate/schema';
 import { compareNumber, splitNumber } from 'lossless-json';
 import type { SourceColumn } from '../reader.js';
-import { isDigit, MINUS, POINT } from './syntax.js';
+import { MINUS, POINT } from './characters.js';
+import { isDigit } from './syntax.js';
 
 /** Kinds of value, as bits. NaN is apart from numbers because pandas writes it for any missing value. */
 export const [BOOLEAN, NUMBER, NAN, STRING, LIST, OBJECT] = [1, 2, 4, 8, 16, 32];
 
+/** An object with more keys than this, over all rows, has data in its keys. */
+export const MOST_STRUCT_FIELDS = 256;
 const DOUBLE_DIGITS = 15;
+
+/** What a `Shape` knows, in a form that can travel between threads. */
+export interface ShapeFacts {
+  kinds: number;
+  isText: boolean;
+  numbers: { areWhole: boolean; fitLong: boolean; fitDouble: boolean; wholeDigits: number; scale: number };
+  element?: ShapeFacts;
+  /** In the order in which the keys first came. */
+  byName: Map<string, { label: string; shape: ShapeFacts }>;
+  hasRepeatedKeys: boolean;
+}
 
 /** One key of the objects at one place. */
 export class Field {
@@ -69,6 +83,43 @@ export class Shape {
     this.seeDigits(!/[.e]/i.test(text), exponent + 1, digits.length - exponent - 1);
     this.fitDouble &&= survivesDouble(text);
     this.fitLong &&= this.areWhole && exponent < 19 && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
+  }
+
+  get facts(): ShapeFacts {
+    const { kinds, isText, areWhole, fitLong, fitDouble, wholeDigits, scale, element, fields, byName } = this;
+    return {
+      ...{ kinds, isText, element: element?.facts, hasRepeatedKeys: fields.length > byName.size },
+      numbers: { areWhole, fitLong, fitDouble, wholeDigits, scale },
+      byName: new Map(fields.map(({ name, label, shape }) => [name, { label, shape: shape.facts }])),
+    };
+  }
+
+  /** Adds what later records have shown. False if the rows of either would have been written otherwise for the sum. */
+  absorb(later: ShapeFacts, isTop = false): boolean {
+    if (this.kinds !== 0 && later.kinds !== 0) {
+      const isMixed = (this.kinds | later.kinds) >= LIST && this.kinds !== later.kinds;
+      if (this.isText !== later.isText || (isMixed && !this.isText)) return false;
+    }
+    this.kinds |= later.kinds;
+    if ((this.isText ||= later.isText)) return true;
+
+    const { areWhole, fitLong, fitDouble, wholeDigits, scale } = later.numbers;
+    this.seeDigits(areWhole, wholeDigits, scale);
+    this.fitLong &&= fitLong;
+    this.fitDouble &&= fitDouble;
+    if (later.hasRepeatedKeys || (later.element && !(this.element ??= new Shape()).absorb(later.element))) return false;
+    for (const [name, { label, shape }] of later.byName) {
+      const field = this.byName.get(name) ?? this.add(new Field(name, Buffer.from(JSON.stringify(name)), label));
+      // A column can have another label in each row file, but a struct has one type.
+      if ((!isTop && field.label !== label) || !field.shape.absorb(shape)) return false;
+    }
+    return isTop || this.fields.length <= MOST_STRUCT_FIELDS;
+  }
+
+  add(field: Field): Field {
+    this.fields.push(field);
+    if (!this.byName.has(field.name)) this.byName.set(field.name, field);
+    return field;
   }
 
   /** As a table's column. Staging types the scalars, as it does a CSV file's. */

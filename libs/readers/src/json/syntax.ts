@@ -1,13 +1,27 @@
 import { isUtf8 } from 'node:buffer';
 import { LIMITS } from '../limits.js';
+import {
+  BACKSLASH,
+  CLOSE_LIST,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  LINE_FEED,
+  MINUS,
+  NINE,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  PLUS,
+  POINT,
+  QUOTE,
+  RETURN,
+  SPACE,
+  TAB,
+  ZERO,
+} from './characters.js';
 
 // JSON is checked on its bytes, here. `JSON.parse` and DuckDB both round long decimals and lose repeated keys,
 // and the streaming parsers on npm build an object for each token, which is several times slower.
-
-export const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, PLUS, COMMA, MINUS, POINT, ZERO, NINE, COLON, BACKSLASH] = [
-  9, 10, 13, 32, 34, 43, 44, 45, 46, 48, 57, 58, 92,
-];
-export const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
 
 // The last three are not JSON, but Python writes them.
 const WORDS = ['null', 'true', 'false', 'NaN', 'Infinity', '-Infinity'].map((word) => Buffer.from(word));

@@ -1,8 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import { exactPath, literal } from '@lakegate/engine';
+import { literal } from '@lakegate/engine';
 import { InputError, listed, shown } from '@lakegate/errors';
 import { columnKey, duckdbType, uniqueNames } from '@lakegate/schema';
-import { sourceColumn, type InputFile, type ReadContext, type Source, type SourceColumn } from '../reader.js';
+import type { InputFile, ReadContext, Source, SourceColumn } from '../reader.js';
+import { rowFileRelations, type RowFile, type RowReading } from '../row-file.js';
 import { encodingOf, readHead, textChunks, UTF8 } from '../text.js';
 import { Cursor, type Value } from './cursor.js';
 import { RowWriter } from './row-writer.js';
@@ -20,8 +21,12 @@ export interface JsonJob {
 /** A source whose rows lie in the job's target, each cell under its column's label. */
 export interface JsonTable extends Pick<Source, 'remarks' | 'properties'> {
   columns: (SourceColumn & { label: string })[];
-  hasFaults: boolean;
-  longestRow: number;
+  rowFile: RowFile;
+}
+
+interface Fault {
+  text: string;
+  line: number;
 }
 
 /** How a format that is written in JSON makes rows. */
@@ -52,15 +57,18 @@ export async function openJson(
   { options, newPath, work }: ReadContext<JsonJob, JsonTable>,
 ): Promise<Source[]> {
   const [encoding, target] = [await jsonEncoding(path, options.encoding), newPath()];
-  const { columns, hasFaults, longestRow, ...facts } = await work({ file, path, encoding, target, recoded: newPath() });
-  const types = columns.map(({ label, type = 'string' }) => `"${label}": ${literal(duckdbType(type))}`);
-  const cells = columns.map(({ label }, index) => `"${label}" AS ${sourceColumn(index)}`);
-  const located = `(SELECT r AS row, l AS line, f AS fault, w AS raw, ${cells.join(', ')}
-    FROM read_json(${exactPath(target)}, format = 'newline_delimited', hive_partitioning = false,
-                   maximum_object_size = ${Math.max(longestRow + 100, 1 << 20)},
-                   columns = {r: 'BIGINT', l: 'BIGINT', f: 'VARCHAR', w: 'VARCHAR', ${types.join(', ')}}))`;
-  const locate = (): Promise<string> => Promise.resolve(located);
-  return [{ ...facts, columns, rows: hasFaults ? undefined : located, locate, sparse: true }];
+  const { columns, rowFile, ...facts } = await work({ file, path, encoding, target, recoded: newPath() });
+  return [{ ...facts, columns, ...rowFileRelations(readingOf(rowFile, columns)), sparse: true }];
+}
+
+/** A column without a label is one that the row file lacks. */
+export function readingOf(rowFile: RowFile, columns: (Pick<SourceColumn, 'type'> & { label?: string })[]): RowReading {
+  const typed = columns.map(({ label, type = 'string' }) => ({ label, type: duckdbType(type) }));
+  return {
+    rowFile,
+    members: typed.flatMap(({ label, type }) => (label === undefined ? [] : `"${label}": ${literal(type)}`)),
+    cells: typed.map(({ label, type }) => (label === undefined ? `NULL::${type}` : `"${label}"`)),
+  };
 }
 
 /** The `work` of a reader whose format is written in JSON. */
@@ -70,19 +78,9 @@ export async function readJson(job: JsonJob, layoutOf: (cursor: Cursor) => Layou
   try {
     const layout = layoutOf(cursor);
     const writer = new RowWriter(job.file, job.target);
-    let fault = copyRows(layout, writer, true);
-    while (nameFields(layout.groups) || writer.isStale) fault = copyRows(layout, writer, false);
-
-    const columns = layout.groups.flatMap(({ fields }) =>
-      fields.map(({ name, label, shape }) => ({ name, label, ...shape.column })),
-    );
-    const facts = {
-      columns,
-      remarks: remarksOn(layout.groups),
-      hasFaults: Boolean(fault),
-      longestRow: writer.longestRow,
-    };
-    const table = layout.finish(facts);
+    const fault = writeRows(layout, writer, { stopsAtFault: false });
+    const { groups } = layout;
+    const table = layout.finish({ columns: columnsOf(groups), remarks: remarksOn(groups), rowFile: writer.rowFile });
     if (table.columns.length > 0) return table;
     if (fault) throw cursor.broken(fault.text, fault.line);
     throw InputError.of('empty-file', 'is empty: it has no record with a key. Export it again, or leave it out.', {
@@ -102,8 +100,23 @@ async function* asUtf8({ path, encoding }: JsonJob): AsyncGenerator<Buffer> {
   }
 }
 
-/** Returns the first fault. */
-function copyRows(layout: Layout, writer: RowWriter, isFirstTry: boolean): { text: string; line: number } | undefined {
+/** Copies the records until their shapes stand still. Returns the first fault. */
+export function writeRows(
+  layout: Layout,
+  writer: RowWriter,
+  { stopsAtFault }: { stopsAtFault: boolean },
+): Fault | undefined {
+  for (let isFirstTry = true; ; isFirstTry = false) {
+    const fault = copyRows(layout, writer, { isFirstTry, stopsAtFault });
+    if ((fault && stopsAtFault) || !(nameFields(layout.groups) || writer.isStale)) return fault;
+  }
+}
+
+function copyRows(
+  layout: Layout,
+  writer: RowWriter,
+  { isFirstTry, stopsAtFault }: { isFirstTry: boolean; stopsAtFault: boolean },
+): Fault | undefined {
   let first;
   writer.restart();
   for (const record of layout.records()) {
@@ -112,8 +125,8 @@ function copyRows(layout: Layout, writer: RowWriter, isFirstTry: boolean): { tex
     const fault = record.fault ?? layout.addCells(record, writer);
     if (fault) {
       first ??= { text: fault, line };
-      writer.addText('f', fault);
-      writer.addText('w', bytes.toString('utf8', start, end));
+      if (stopsAtFault) break;
+      writer.addFault(fault, bytes.toString('utf8', start, end));
     }
     writer.endRow();
     if (isFirstTry && writer.isStale && writer.rows === EARLY_ROW) break;
@@ -122,12 +135,16 @@ function copyRows(layout: Layout, writer: RowWriter, isFirstTry: boolean): { tex
   return first;
 }
 
+export function columnsOf(groups: Shape[]): JsonTable['columns'] {
+  return groups.flatMap(({ fields }) => fields.map(({ name, label, shape }) => ({ name, label, ...shape.column })));
+}
+
 function placesIn(groups: Shape[]): [string, Shape][] {
   return groups.flatMap(({ fields }) => fields.flatMap(({ name, shape }) => [...shape.places(name)]));
 }
 
 /** Names the fields of structs as columns are named. True if a name has changed. */
-function nameFields(groups: Shape[]): boolean {
+export function nameFields(groups: Shape[]): boolean {
   let hasChanged = false;
   for (const [, { fields }] of placesIn(groups).filter(([, { isText }]) => !isText)) {
     for (const [index, label] of uniqueNames(fields.map(({ name }) => name)).entries()) {
@@ -139,7 +156,7 @@ function nameFields(groups: Shape[]): boolean {
   return hasChanged;
 }
 
-function remarksOn(groups: Shape[]): string[] {
+export function remarksOn(groups: Shape[]): string[] {
   const places = placesIn(groups);
   const typed = places.filter(([, { isText }]) => !isText);
   const hasSeveralKinds = ({ kinds }: Shape): boolean => !Number.isInteger(Math.log2(kinds & ~NAN || 1));

@@ -12,10 +12,13 @@ interface FieldType {
   cell(text: string): Cell;
 }
 
-interface Field extends FieldType {
-  name: Buffer;
+interface Span {
   start: number;
   end: number;
+}
+
+interface Field extends FieldType, Span {
+  name: Buffer;
 }
 
 const NUMBER: FieldType = {
@@ -80,7 +83,9 @@ export class Dbf {
 
   columns(encoding: string): SourceColumn[] {
     return this.fields.map(({ name, holds }) => {
-      const text = this.decoded(name, encoding, NAME_BYTES - 1);
+      const text = isAscii(name)
+        ? name.toString()
+        : this.decoded(name, { start: 0, end: name.length }, encoding, NAME_BYTES - 1);
       if (text !== undefined) return { name: text, holds };
       throw InputError.of('encoding', undecodable('the name of a field', encoding), { file: this.part.name });
     });
@@ -93,17 +98,17 @@ export class Dbf {
     let fault: string | undefined;
     // One string for the record is far cheaper than a buffer for each field.
     const whole = record.toString('latin1');
-    const cells = this.fields.map((field) => {
-      const [start, end] = boundsOf(record, field.start, field.end);
-      if (start === end) return null;
-      const plain = whole.slice(start, end);
-      if (!/[\x80-\xff]/.test(plain)) return field.cell(plain);
-      const bytes = record.subarray(start, end);
-      const text = this.decoded(bytes, encoding, field.end - field.start);
-      if (text !== undefined) return field.cell(text);
-      fault ??= undecodable(`the field ${shown(decode(field.name, encoding))}`, encoding);
-      return bytes.toString('latin1');
-    });
+    const cells: Cell[] = [];
+    for (const field of this.fields) {
+      const { start, end, isPlain } = boundsOf(record, field.start, field.end);
+      if (isPlain) {
+        cells.push(start === end ? null : field.cell(whole.slice(start, end)));
+        continue;
+      }
+      const text = this.decoded(record, { start, end }, encoding, field.end - field.start);
+      if (text === undefined) fault ??= undecodable(`the field ${shown(decode(field.name, encoding))}`, encoding);
+      cells.push(text === undefined ? whole.slice(start, end) : field.cell(text));
+    }
     return { cells, fault };
   }
 
@@ -130,8 +135,11 @@ export class Dbf {
   }
 
   /** Undefined if the bytes are not in this encoding. */
-  private decoded(bytes: Buffer, encoding: string, width: number): string | undefined {
-    if (isAscii(bytes) || (encoding === UTF8 && isUtf8(bytes))) return bytes.toString();
+  private decoded(record: Buffer, { start, end }: Span, encoding: string, width: number): string | undefined {
+    const quick = encoding === UTF8 ? record.toString('utf8', start, end) : undefined;
+    if (quick?.includes('\ufffd') === false) return quick;
+    const bytes = record.subarray(start, end);
+    if (quick !== undefined && isUtf8(bytes)) return quick;
     const text = decode(bytes, encoding);
     const flaw = text.indexOf('\ufffd');
     if (flaw < 0) return text;
@@ -146,14 +154,21 @@ function undecodable(what: string, encoding: string): string {
 }
 
 function unpadded(bytes: Buffer, start: number, limit: number): Buffer {
-  return bytes.subarray(...boundsOf(bytes, start, limit));
+  const bounds = boundsOf(bytes, start, limit);
+  return bytes.subarray(bounds.start, bounds.end);
 }
 
-/** A value ends at a zero byte, if it has one, and may be aligned to either side. */
-function boundsOf(bytes: Buffer, start: number, limit: number): [number, number] {
+/** A value ends at a zero byte, if it has one, and may be aligned to either side. It is plain if it is ASCII. */
+function boundsOf(bytes: Buffer, start: number, limit: number): Span & { isPlain: boolean } {
   while (start < limit && bytes[start] === SPACE) start++;
   let end = start;
-  while (end < limit && bytes[end] !== 0) end++;
-  while (end > start && bytes[end - 1] === SPACE) end--;
-  return [start, end];
+  let bits = 0;
+  for (let at = start; at < limit; at++) {
+    const byte = bytes[at]!;
+    if (byte === SPACE) continue;
+    if (byte === 0) break;
+    bits |= byte;
+    end = at + 1;
+  }
+  return { start, end, isPlain: bits < 0x80 };
 }

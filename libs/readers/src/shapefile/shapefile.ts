@@ -1,6 +1,9 @@
-import { GEOMETRY_COLUMN, geoProperties } from '../geometry.js';
+import { stat } from 'node:fs/promises';
+import { counted } from '@lakegate/errors';
+import { Bounds, GEOMETRY_COLUMN, geoProperties } from '../geometry.js';
 import type { Reader } from '../reader.js';
 import { plainCells, rowFileRelations } from '../row-file.js';
+import { allShares, sharesOf } from '../shares.js';
 import { decodeDocument, readHead } from '../text.js';
 import type { Features, FeaturesRequest } from './features.js';
 
@@ -15,14 +18,36 @@ export const shapefileReader: Reader<FeaturesRequest, Features> = {
 
   async open(file, { options, newPath, work }) {
     const [crs, codePage] = await Promise.all([noteIn(file.companions.prj), noteIn(file.companions.cpg)]);
-    const request = { file, target: newPath(), encoding: options.encoding, codePage };
-    const { attributes, rowFile, bounds, remarks } = await work(request);
+    const sizes = await Promise.all([file.path, file.companions.dbf!].map(async (path) => (await stat(path)).size));
+    const request = { file, encoding: options.encoding, codePage };
+    const shares = await allShares(
+      sharesOf(sizes[0]! + sizes[1]!).map((share) => work({ ...request, share, target: newPath() })),
+    );
+    const [{ attributes, encodingRemarks }] = shares as [Features];
+    const bounds = new Bounds();
+    for (const { box } of shares)
+      if (box) bounds.add({ type: 'MultiPoint', coordinates: [box.slice(0, 2), box.slice(2)] });
+    const remarks = [...encodingRemarks, ...remarksOn(shares)];
     if (!crs) remarks.push('has no .prj file that names its coordinate system, so none is recorded.');
     const columns = [...attributes, GEOMETRY_COLUMN];
     const properties = geoProperties({ crs, bounds, format: 'shapefile' });
-    return [{ columns, ...rowFileRelations(rowFile, plainCells(columns.length)), remarks, properties }];
+    const readings = shares.map(({ rowFile }) => ({ rowFile, cells: plainCells(columns.length) }));
+    return [{ columns, ...rowFileRelations(...readings), remarks, properties }];
   },
 };
+
+function remarksOn(shares: Features[]): string[] {
+  const total = (count: 'deleted' | 'cutTexts'): number => shares.reduce((sum, share) => sum + share[count], 0);
+  const [deleted, cutTexts] = [total('deleted'), total('cutTexts')];
+  const remarks: string[] = [];
+  if (deleted > 0) remarks.push(`has ${counted(deleted, 'record')} marked as deleted, which the table leaves out.`);
+  if (cutTexts > 0) {
+    remarks.push(
+      `has ${counted(cutTexts, 'text')} cut off inside a letter by a field's width; "\ufffd" marks the place.`,
+    );
+  }
+  return remarks;
+}
 
 async function noteIn(path: string | undefined): Promise<string | undefined> {
   return (

@@ -37,8 +37,9 @@ export class Shapes {
 
   /** Undefined for a null shape. */
   at(index: number): Shape | undefined {
-    const offset = 2 * this.shx.read(HEADER_BYTES + index * ENTRY_BYTES, 4).readUInt32BE();
-    const length = 2 * this.shp.exactly(offset, ENTRY_BYTES).readUInt32BE(4);
+    const offset = 2 * this.shx.uint32(HEADER_BYTES + index * ENTRY_BYTES);
+    this.shp.checkReaches(offset + ENTRY_BYTES);
+    const length = 2 * this.shp.uint32(offset + 4);
     this.shp.checkReaches(offset + ENTRY_BYTES + length);
     if (length > LIMITS.recordBytes) {
       const what = `has a shape of more than ${LIMITS.recordBytes >> 20} MB`;

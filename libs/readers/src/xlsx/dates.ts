@@ -6,7 +6,9 @@ const LONGEST_DURATION_DAYS = 366;
 const CACHED_DAYS = 100_000;
 const ISO_CELL = /^(?:1899-12-3[01](?=T)|(\d{4}-\d\d-\d\d))?T?(?:(\d\d):(\d\d)(?::(\d\d(?:\.\d+)?))?)?Z?$/;
 
-const twoDigits = (count: number): string => (count < 10 ? `0${count}` : `${count}`);
+const TWO_DIGITS = Array.from({ length: 60 }, (_, count) => String(count).padStart(2, '0'));
+
+const twoDigits = (count: number): string => (count < 60 ? TWO_DIGITS[count]! : String(count));
 
 /** The hours go on past 24. */
 function clock(ms: number): string {

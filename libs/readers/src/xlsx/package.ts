@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream';
@@ -101,12 +102,14 @@ export class Package {
 
   private async *textOf(entry: Entry): AsyncGenerator<string> {
     let decoder: TextDecoder | undefined;
-    let [size, checksum] = [0, 0];
+    let [size, checksum, endsOnAscii] = [0, 0, false];
     for await (const bytes of await this.bytesOf(entry)) {
       if ((size += bytes.length) > entry.uncompressedSize) throw new Error('a part is larger than it claims');
       checksum = crc32(bytes, checksum);
       decoder ??= new TextDecoder({ 0xff: 'utf-16le', 0xfe: 'utf-16be' }[bytes[0]!] ?? 'utf-8', { fatal: true });
-      yield decoder.decode(bytes, { stream: true });
+      // The decoder's strings take two bytes a character, which slows all that reads them.
+      yield endsOnAscii && isAscii(bytes) ? bytes.toString('latin1') : decoder.decode(bytes, { stream: true });
+      endsOnAscii = decoder.encoding === 'utf-8' && bytes.at(-1)! < 0x80;
     }
     if (checksum !== entry.crc32) throw new Error('its checksum does not match');
   }

@@ -25,6 +25,9 @@ export interface StoredCell {
 export const KIND = { number: 1, text: 2, marker: 4, other: 8 };
 
 const WHOLE = /^-?[1-9]\d*$/;
+/** A number of up to 15 digits in this spelling is already what its double is written as. */
+const SHORTEST = /^(?:-?(?:[1-9]\d*(?:\.\d*[1-9])?|0\.0{0,5}[1-9](?:\d*[1-9])?)|0)$/;
+const SAFE_LENGTH = 15;
 const MARKERS = new Set(MISSING_MARKERS);
 const LAST_COLUMN = 16_383;
 
@@ -50,9 +53,9 @@ export class Row {
       // A formula may well result in an empty string.
       if (hasFormula && (value === undefined || type === 'n')) this.uncalculated ??= this.column;
     } else if (type === 'n') {
-      this.addNumber(value, this.lookups.styles[Number(style ?? 0)] ?? 'number');
+      this.addNumber(value, this.lookups.styles[style === undefined ? 0 : indexOf(style)] ?? 'number');
     } else if (type === 's') {
-      this.addText(this.lookups.strings.at(Number(value)) ?? this.fail('refers to a text that the workbook lacks'));
+      this.addText(this.lookups.strings.at(indexOf(value)) ?? this.fail('refers to a text that the workbook lacks'));
     } else if (type === 'b') {
       this.set(/^\s*(0|false)\s*$/i.test(value) ? 'false' : 'true', KIND.other);
     } else if (type === 'd') {
@@ -63,6 +66,8 @@ export class Row {
   }
 
   private addNumber(stored: string, meaning: Meaning): void {
+    if (meaning === 'number' && stored.length <= SAFE_LENGTH && SHORTEST.test(stored))
+      return this.set(stored, KIND.number);
     const number = Number(stored);
     if (!Number.isFinite(number) || (number === 0 && !stored.trim())) return this.addText(stored, KIND.other);
     if (typeof meaning === 'function') {
@@ -92,9 +97,21 @@ export class Row {
   }
 }
 
+/** As `Number`, which takes several times as long for a few digits. */
+function indexOf(text: string): number {
+  let index = 0;
+  for (let at = 0; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit < 0 || digit > 9) return Number(text);
+    index = 10 * index + digit;
+  }
+  return index;
+}
+
 function columnOf(reference: string): number {
   let column = 0;
-  for (let at = 0; reference.charCodeAt(at) >= 65; at++) column = column * 26 + (reference.charCodeAt(at) & 31);
+  for (let at = 0; at < reference.length && reference.charCodeAt(at) >= 65; at++)
+    column = column * 26 + (reference.charCodeAt(at) & 31);
   return column - 1;
 }
 

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { InputError, listed, shown } from '@lakegate/errors';
 import type { ReadingOptions } from '@lakegate/schema';
 import { emptyFile } from '../limits.js';
-import type { RowFile } from '../row-file.js';
 import { Calendar } from './dates.js';
 import { notAWorkbook, Package } from './package.js';
 import type { Lookups } from './row.js';
@@ -118,14 +117,9 @@ async function readSheet(
     },
     merged: (line) => writer.merged(line),
   });
-  let table: ReturnType<SheetTableWriter['table']>;
-  let rowFile: RowFile;
-  try {
-    await parts.parse(sheet.part, visitor);
-    table = writer.table();
-  } finally {
-    rowFile = writer.close();
-  }
+  await parts.parse(sheet.part, visitor);
+  const table = writer.table();
+  const rowFile = writer.close();
   if (sheet.isHidden)
     table?.remarks.push(
       'is a hidden sheet and was loaded too. To load one sheet only, write "Sheet: …" in README.txt.',

@@ -14,7 +14,7 @@ export const xlsxReader: Reader<WorkbookRequest, SheetTable[]> = {
     return tables.map(({ sheet, columns, margin, rowFile, remarks }) => ({
       part: tables.length > 1 ? sheet : undefined,
       columns,
-      ...rowFileRelations(rowFile, plainCells(margin + columns.length).slice(margin)),
+      ...rowFileRelations({ rowFile, cells: plainCells(margin + columns.length).slice(margin) }),
       remarks,
     }));
   },
