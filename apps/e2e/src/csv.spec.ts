@@ -136,3 +136,15 @@ test('a quote right after a separator keeps its value whole, where spaces follow
     { kg: 2.5, note: ' fresh, good' },
   ]);
 });
+
+test('a code page keeps its signs, and a byte that it lacks is reported with its line', async () => {
+  const space = freshSpace();
+  const content = iconv.encode(lines('Λιμάνι,n', 'Βόλος € „ƒ“,1', 'x,2'), 'windows-1253');
+  await space.load({ 'a.csv': content });
+  expect(await space.query('FROM data')).toEqual([
+    { Λιμάνι: 'Βόλος € „ƒ“', n: 1 },
+    { Λιμάνι: 'x', n: 2 },
+  ]);
+  content[content.indexOf('x')] = 0xd2;
+  expect(await freshSpace().refused({ 'a.csv': content })).toMatchObject([{ code: 'broken-row', line: 3 }]);
+});

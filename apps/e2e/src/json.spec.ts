@@ -144,3 +144,39 @@ test.each([
   const [error] = await freshSpace().refused({ 'a.json': content }, { onError: 'quarantine' });
   expect(error!.message).toMatch(cause);
 });
+
+describe('JSON Lines that are read on several threads', () => {
+  const COUNT = 3000;
+  /** Over 8 MB, with `early` on the first lines and `late` on the last. */
+  const large = (early: string, late: string): string =>
+    manyLines(COUNT, (id) => `{"id":${id}${id < 10 ? early : id >= COUNT - 10 ? late : ''}}${' '.repeat(3000)}`);
+
+  async function tableOf(name: string, content: string): Promise<object> {
+    const space = freshSpace();
+    const notices = noticesOf(await space.load({ [name]: content })).replaceAll(name, '');
+    return { notices, types: await space.types(), cells: await space.cells() };
+  }
+
+  // A file that ends in .json is always read whole.
+  test.each([
+    ['keys that come late or in another order', ',"a":1,"b":null', ',"c":[true],"b":"x","a":2.5'],
+    ['numbers and strings, and keys that differ in case', ',"a":1', ',"a":"x","A":true'],
+    ['structs that grow and widen', ',"s":{"a":1,"l":[]}', ',"s":{"b":"x","a":0.12345678901234567891,"l":[{"k":1}]}'],
+    ['a struct and a string', ',"s":{"a":1}', ',"s":"x"'],
+    ['a place that is text only later', ',"s":{"a":1},"t":null', ',"s":{"a":1},"t":[1,[2]],"u":1,"u":2'],
+    ['fields that differ in case', ',"s":{"a":1}', ',"s":{"A":2}'],
+    ['records that span lines', ',\n"a":1', ',\n"a":2'],
+  ])('give the same table with %s', async (_what, early, late) => {
+    const content = large(early, late);
+    expect(await tableOf('a.jsonl', content)).toEqual(await tableOf('a.json', content));
+  });
+
+  test('name the line of a broken record and of a value that breaks a rule', async () => {
+    const line = COUNT - 9;
+    const broken = await freshSpace().refused({ 'a.jsonl': large('', ',"a":') });
+    expect(broken[0]).toMatchObject({ code: 'broken-row', line });
+    const space = freshSpace();
+    await space.load({ 'first.jsonl': '{"id":-1,"a":1}' });
+    expect((await space.refused({ 'a.jsonl': large(',"a":1', ',"a":"x"') }))[0]).toMatchObject({ column: 'a', line });
+  });
+});

@@ -226,3 +226,20 @@ test('a bundle in the drop folder becomes a table named after it, and its parts 
   const archived = (await storage.list(`processed/${name}/`)).flatMap(({ key }) => /Rivers\.(.*)/.exec(key)?.[1] ?? []);
   expect(archived).toEqual(['dbf', 'prj', 'shp', 'shx']);
 });
+
+test('a bundle that is read on several threads keeps its order, bounds, counts and lines', async () => {
+  const count = 900;
+  const fields = Array.from({ length: 40 }, (_, at): [string, string, number] => [`c${at}`, 'C', 250]);
+  const records = Array.from({ length: count }, (_, at) => fields.map((_field, column) => (column ? '' : `é${at}`)));
+  const table = dbf(fields, records, { deleted: count - 2 });
+  const files = { ...points(count, table), 'a.cpg': 'UTF-8' };
+
+  const { cells, notices, properties } = await load(files);
+  const kept = records.map((_record, at) => [`é${at}`, `POINT (${at} 50)`]).toSpliced(count - 2, 1);
+  expect(cells.map((row: string[]) => [row[0], row.at(-1)])).toEqual(kept);
+  expect(properties['geo.bounds']).toBe(`[0,50,${count - 1},50]`);
+  expect(notices).toContain('1 record marked as deleted');
+
+  table[table.lastIndexOf('é')] = 0xff;
+  expect(await freshSpace().refused(files)).toMatchObject([{ code: 'broken-row', line: count }]);
+});

@@ -123,3 +123,26 @@ test('files of one folder may each have their own dialect', async () => {
     { id: 3, kg: 4 },
   ]);
 });
+
+test('after many usual values, one that a cast would take is still judged by its spelling', async () => {
+  const after = (usual: string, last: string): string[] => [...Array<string>(300).fill(usual), last];
+  const staysText = (usual: string, odd: string[]): [string, unknown][] =>
+    odd.map((last, index) => [`${usual} ${index}`, [after(usual, last), 'string']]);
+  const [long, padded, spare] = ['0.30000000000000004', '12.500000000000000', '244.729999999999990'];
+  await expectColumns({
+    ...Object.fromEntries([
+      ...staysText('7', ['07', '+7', '1_0', '0x1F', '1E2']),
+      ...staysText('2024-03-01', ['0999-01-01', '10000-01-01', 'infinity', '2024-02-30']),
+      ...staysText('2024-03-01 10:00:00', ['0999-01-01 10:00:00', '-infinity', '2024-03-01 24:00:00']),
+      ...staysText(long, ['01.5', '1_0.5']),
+      ...staysText(padded, ['012.50', '12.']),
+      ...staysText(spare, ['01.5']),
+    ]),
+    last_second: [after('2024-03-01 10:00:00', '9999-12-31 23:59:59'), 'timestamp'],
+    long: [after(long, '1e+100'), 'double'],
+    long_past_double: [after(long, '0.30000000000000005'), 'decimal(38, 17)'],
+    padded: [after(padded, '0.100000000000000'), 'double', after('12.5', '0.1')],
+    padded_past_double: [after(padded, spare), 'decimal(38, 15)'],
+    finer: [after(spare, '0.1234567890123456'), 'decimal(38, 16)', after(`${spare}0`, '0.1234567890123456')],
+  });
+});

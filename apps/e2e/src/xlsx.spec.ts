@@ -286,3 +286,16 @@ describe('refused, with the cause', () => {
     ]);
   });
 });
+
+test('a number is written as its double is, however short it was stored', async () => {
+  const stored = ['1.50', '0.000001', '0.0000001', '-0', '100', '-0.5', '007'];
+  const rows = [['n'], ['text'], ...stored.map((value) => [typed('n', value)])];
+  const { cells } = await load(workbook({ Sheet: rows }));
+  expect(cells.flat()).toEqual(['text', '1.5', '0.000001', '1e-7', '0', '100', '-0.5', '7']);
+});
+
+test('letters of every length survive between long runs of ASCII', async () => {
+  const texts = ['x'.repeat(600_000), '\ufeffé€🐟'.repeat(60_000), 'y'.repeat(600_000), 'é"\\€', 'a\tb', 'ü🐟'];
+  const { cells } = await load(workbook({ Sheet: [['text'], ...texts.map((text) => [text])] }));
+  expect(cells.flat()).toEqual(texts);
+});
