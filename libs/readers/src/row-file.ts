@@ -58,17 +58,29 @@ export class RowFileWriter extends RowBytes {
 
 /** Row files, one after the other, as `Source.locate` gives them. */
 export function locatedRows(...readings: RowReading[]): string {
-  let rowsBefore = 0;
-  const selects = readings.map(({ rowFile, members = [`v: 'VARCHAR[]'`], cells, linesBefore = 0 }) => {
-    const columns = cells.map((cell, index) => `${cell} AS ${sourceColumn(index)}`);
-    const place = `r + ${rowsBefore} AS row, l + ${linesBefore} AS line`;
-    rowsBefore += rowFile.rows;
-    return `SELECT ${place}, f AS fault, w AS raw, ${columns.join(', ')}
-      FROM read_json(${exactPath(rowFile.path)}, format = 'newline_delimited', hive_partitioning = false,
-                     maximum_object_size = ${Math.max(rowFile.longestRow + 100, 1 << 20)},
-                     columns = {${[`r: 'BIGINT', l: 'BIGINT', f: 'VARCHAR', w: 'VARCHAR'`, ...members].join(', ')}})`;
-  });
-  return `(${selects.join(' UNION ALL ')})`;
+  const layouts = new Set(readings.map(({ members, cells }) => JSON.stringify([members, cells])));
+  // A union holds more rows in memory than one scan of several files does.
+  if (layouts.size === 1) return `(${scan(readings, 0)})`;
+  return `(${readings.map((reading, index) => scan([reading], rowsIn(readings.slice(0, index)))).join(' UNION ALL ')})`;
+}
+
+function rowsIn(readings: RowReading[]): number {
+  return readings.reduce((sum, { rowFile }) => sum + rowFile.rows, 0);
+}
+
+/** Of row files that are alike. */
+function scan(readings: RowReading[], rowsBefore: number): string {
+  const { members = [`v: 'VARCHAR[]'`], cells } = readings[0]!;
+  const ofFile = (numbers: number[]): string =>
+    numbers.length === 1 ? `${numbers[0]}` : `[${numbers.join(', ')}][file_index::INTEGER + 1]`;
+  const row = ofFile(readings.map((_reading, index) => rowsBefore + rowsIn(readings.slice(0, index))));
+  const line = ofFile(readings.map(({ linesBefore = 0 }) => linesBefore));
+  const columns = cells.map((cell, index) => `${cell} AS ${sourceColumn(index)}`);
+  const files = readings.map(({ rowFile }) => rowFile);
+  return `SELECT r + ${row} AS row, l + ${line} AS line, f AS fault, w AS raw, ${columns.join(', ')}
+    FROM read_json([${files.map(({ path }) => exactPath(path)).join(', ')}], format = 'newline_delimited', hive_partitioning = false,
+                   maximum_object_size = ${Math.max(...files.map(({ longestRow }) => longestRow + 100), 1 << 20)},
+                   columns = {${[`r: 'BIGINT', l: 'BIGINT', f: 'VARCHAR', w: 'VARCHAR'`, ...members].join(', ')}})`;
 }
 
 /** SQL for the cells that a `RowFileWriter` wrote. */
