@@ -1,74 +1,96 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { exactPath } from '@lakegate/engine';
+import { CLOSE_LIST, COMMA } from './json/characters.js';
 import { LIMITS } from './limits.js';
 import { sourceColumn, type Source } from './reader.js';
+import { RowBytes, type RowFile } from './row-bytes.js';
 
-/** Rows that JavaScript has parsed, as a file for DuckDB: one JSON object a row, every cell text. */
-export interface RowFile {
-  path: string;
-  rows: number;
-  faults: number;
-  longestRow: number;
-}
-
+export type { RowFile };
 export type Cell = string | null | undefined;
 
-const FLUSH_LENGTH = 1 << 20;
+/** How SQL makes columns of a row file. */
+export interface RowReading {
+  rowFile: RowFile;
+  /** The members that hold cells, as `read_json` takes them. By default, what `RowFileWriter` writes. */
+  members?: string[];
+  /** Each column's SQL. */
+  cells: readonly string[];
+  /** The lines of the original that come before those it counts. */
+  linesBefore?: number;
+}
+
 const LONGEST_RAW = LIMITS.recordBytes;
 
-/** Writes synchronously, so it belongs in a reader's `work`. Rows may differ in length. */
-export class RowFileWriter {
-  private readonly descriptor: number;
-  private readonly file: RowFile;
-  private pending = '';
-
+/** Writes rows whose cells are all text, as the list `v`. Rows may differ in length. */
+export class RowFileWriter extends RowBytes {
   constructor(path: string) {
-    this.descriptor = openSync(path, 'w');
-    this.file = { path, rows: 0, faults: 0, longestRow: 0 };
+    super(path);
+    this.restart();
   }
 
   add(line: number, cells: readonly Cell[]): void {
-    this.append(line, `"v":${JSON.stringify(cells)}`);
+    this.beginRow(line);
+    this.ascii('"v":[');
+    for (let index = 0; index < cells.length; index++) {
+      const cell = cells[index];
+      if (typeof cell === 'string') this.text(cell);
+      else {
+        this.reserve(0);
+        this.ascii('null');
+      }
+      this.out[this.length++] = COMMA;
+    }
+    this.closeWith(CLOSE_LIST);
+    this.endRow();
   }
 
   /** `fault` gives the cause and the fix, as a sentence that could follow "file, line 7: ". */
   addBroken(line: number, fault: string, raw: string): void {
-    this.file.faults++;
-    this.append(line, `"f":${JSON.stringify(fault)},"w":${JSON.stringify(raw.slice(0, LONGEST_RAW).toWellFormed())}`);
+    this.beginRow(line);
+    this.addFault(fault, raw.slice(0, LONGEST_RAW).toWellFormed());
+    this.endRow();
   }
 
   close(): RowFile {
-    writeFileSync(this.descriptor, this.pending);
-    closeSync(this.descriptor);
-    return this.file;
-  }
-
-  private append(line: number, members: string): void {
-    this.file.longestRow = Math.max(this.file.longestRow, members.length);
-    this.pending += `{"r":${++this.file.rows},"l":${line},${members}}\n`;
-    if (this.pending.length < FLUSH_LENGTH) return;
-    writeFileSync(this.descriptor, this.pending);
-    this.pending = '';
+    this.flush();
+    return this.rowFile;
   }
 }
 
-/** The row file as `Source.locate` gives it. `cells` is each column's SQL, where `v[1]` is a row's first cell. */
-export function locatedRows({ path, longestRow }: RowFile, cells: readonly string[]): string {
+/** Row files, one after the other, as `Source.locate` gives them. */
+export function locatedRows(...readings: RowReading[]): string {
+  const layouts = new Set(readings.map(({ members, cells }) => JSON.stringify([members, cells])));
+  // A union holds more rows in memory than one scan of several files does.
+  if (layouts.size === 1) return `(${scan(readings, 0)})`;
+  return `(${readings.map((reading, index) => scan([reading], rowsIn(readings.slice(0, index)))).join(' UNION ALL ')})`;
+}
+
+function rowsIn(readings: RowReading[]): number {
+  return readings.reduce((sum, { rowFile }) => sum + rowFile.rows, 0);
+}
+
+/** Of row files that are alike. */
+function scan(readings: RowReading[], rowsBefore: number): string {
+  const { members = [`v: 'VARCHAR[]'`], cells } = readings[0]!;
+  const ofFile = (numbers: number[]): string =>
+    numbers.length === 1 ? `${numbers[0]}` : `[${numbers.join(', ')}][file_index::INTEGER + 1]`;
+  const row = ofFile(readings.map((_reading, index) => rowsBefore + rowsIn(readings.slice(0, index))));
+  const line = ofFile(readings.map(({ linesBefore = 0 }) => linesBefore));
   const columns = cells.map((cell, index) => `${cell} AS ${sourceColumn(index)}`);
-  // A character takes up to three bytes for each of JavaScript's units.
-  return `(SELECT r AS row, l AS line, f AS fault, w AS raw, ${columns.join(', ')}
-           FROM read_json(${exactPath(path)}, format = 'newline_delimited', hive_partitioning = false,
-                          maximum_object_size = ${Math.max(3 * longestRow + 100, 1 << 20)},
-                          columns = {r: 'BIGINT', l: 'BIGINT', f: 'VARCHAR', w: 'VARCHAR', v: 'VARCHAR[]'}))`;
+  const files = readings.map(({ rowFile }) => rowFile);
+  return `SELECT r + ${row} AS row, l + ${line} AS line, f AS fault, w AS raw, ${columns.join(', ')}
+    FROM read_json([${files.map(({ path }) => exactPath(path)).join(', ')}], format = 'newline_delimited', hive_partitioning = false,
+                   maximum_object_size = ${Math.max(...files.map(({ longestRow }) => longestRow + 100), 1 << 20)},
+                   columns = {${[`r: 'BIGINT', l: 'BIGINT', f: 'VARCHAR', w: 'VARCHAR'`, ...members].join(', ')}})`;
 }
 
-/** SQL for the cells of a row file, as they were written. */
+/** SQL for the cells that a `RowFileWriter` wrote. */
 export function plainCells(count: number): string[] {
   return Array.from({ length: count }, (_, index) => `v[${index + 1}]`);
 }
 
-/** Both relations of a source that lies in a row file. */
-export function rowFileRelations(file: RowFile, cells: readonly string[]): Pick<Source, 'rows' | 'locate'> {
-  const located = locatedRows(file, cells);
-  return { rows: file.faults > 0 ? undefined : located, locate: () => Promise.resolve(located) };
+/** Both relations of a source that lies in row files. */
+export function rowFileRelations(...readings: RowReading[]): Pick<Source, 'rows' | 'locate'> {
+  const located = locatedRows(...readings);
+  const hasFaults = readings.some(({ rowFile }) => rowFile.faults > 0);
+  return { rows: hasFaults ? undefined : located, locate: () => Promise.resolve(located) };
 }
