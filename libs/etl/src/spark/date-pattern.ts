@@ -35,7 +35,7 @@ export function readingsOf(pattern: string): Reading[] {
     InputError.of('date-pattern', `The date pattern ${shown(pattern)} ${cause}`);
   if (tokens.filter((token) => token === '[').length > 6) throw refuse('has more than 6 optional sections.');
   const readingOf = (token: string): Reading => {
-    if (/^S{1,9}$/.test(token)) return { format: '%n', accepts: `\\d{1,${token.length}}` };
+    if (/^S{1,9}$/.test(token)) return { format: '%f', accepts: `\\d{1,${token.length}}` };
     if (!/^[a-z]/i.test(token)) {
       const text = token === "''" ? "'" : token.replace(/^'(.*)'$/s, '$1').replaceAll("''", "'");
       return { format: text.replaceAll('%', '%%'), accepts: `\\Q${text}\\E` };
@@ -60,11 +60,16 @@ export function readingsOf(pattern: string): Reading[] {
 /** SQL from text to a timestamp with a time zone, which is null where the text does not match. */
 export function parseByPattern(text: string, pattern: string): string {
   const cases = readingsOf(pattern).map(({ format, accepts }) => {
-    const parsed = `try_strptime(${format.includes('%z') ? `regexp_replace(${text}, 'Z$', '+00')` : text}, ${literalList([format])})`;
+    // Digits past microseconds are cut, where DuckDB would round.
+    const beforeNanos = /^(.*)\\d\{1,[789]\}/s.exec(accepts)?.[1];
+    const cut =
+      beforeNanos === undefined
+        ? text
+        : `regexp_replace(${text}, ${literal(`(?i)^(${beforeNanos}\\d{6})\\d*`)}, '\\1')`;
+    const parsed = `try_strptime(${format.includes('%z') ? `regexp_replace(${cut}, 'Z$', '+00')` : cut}, ${literalList([format])})`;
     // Java's two-digit years all lie after 1999, and a missing year is 1970.
     const years = format.includes('%y') ? `if(year(${parsed}) < 2000, 100, 0)` : format.includes('%Y') ? '' : '70';
-    const micros = format.includes('%n') && !format.includes('%z') ? `make_timestamp(epoch_us(${parsed}))` : parsed;
-    return `WHEN regexp_full_match(${text}, ${literal(`(?i)${accepts}`)}) THEN (${micros}${years && ` + to_years(${years})`})::TIMESTAMPTZ`;
+    return `WHEN regexp_full_match(${text}, ${literal(`(?i)${accepts}`)}) THEN (${parsed}${years && ` + to_years(${years})`})::TIMESTAMPTZ`;
   });
   return `CASE ${cases.join(' ')} END`;
 }
@@ -73,11 +78,11 @@ export function formatByPattern(timestamp: string, pattern: string): string {
   const [{ format, accepts }] = readingsOf(pattern) as [Reading];
   const digits = /\\d\{1,(\d)\}(?!.*\\d\{1,\d\})/.exec(accepts)?.[1];
   const fraction = { 3: '%g', 6: '%f' }[Number(digits)];
-  if (format.includes('%z') || (format.includes('%n') && !fraction)) {
+  if (format.includes('%z') || (format.includes('%f') && !fraction)) {
     throw InputError.of(
       'date-pattern',
       `${shown(pattern)} cannot be written: leave out the offset, and use SSS or SSSSSS.`,
     );
   }
-  return `strftime(${timestamp}, ${literal(format.replace('%n', () => fraction!))})`;
+  return `strftime(${timestamp}, ${literal(format.replace('%f', () => fraction!))})`;
 }
