@@ -8,7 +8,11 @@ import { createInterface } from 'node:readline';
 import { installPython } from '../stack/install.mjs';
 import { peakMbDuring } from './processes.mjs';
 
-export const PINS = { libraries: '../bench/requirements.txt', programs: '../bench/programs-requirements.txt' };
+export const PINS = {
+  libraries: '../bench/requirements.txt',
+  programs: '../bench/programs-requirements.txt',
+  airflow: '../bench/airflow-requirements.txt',
+};
 
 export class OverCap extends Error {}
 

@@ -5,7 +5,7 @@ import { duckdb } from './duckdb.mjs';
 import { PINS } from './python.mjs';
 import { SITES } from './sites.mjs';
 
-const NAMED_PINS = /^(dlt|sling.*|ingestr|pyiceberg|pyarrow|deltalake|pandas|fastexcel|pyogrio)==.*/gm;
+const NAMED_PINS = /^(apache-airflow|dlt|sling.*|ingestr|pyiceberg|pyarrow|deltalake|pandas|fastexcel|pyogrio)==.*/gm;
 
 export async function conditions({ scale, seed, runs, cap }) {
   const pins = Object.values(PINS).flatMap((file) =>

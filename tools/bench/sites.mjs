@@ -51,6 +51,7 @@ async function onEmbedded(folder, use) {
       pids: { lakegate: server.pid },
       lake: pathToFileURL(lake).href,
       s3: null,
+      pipelines: join(data, 'lakegate/pipelines'),
     });
   });
   rmSync(data, { recursive: true });
@@ -74,6 +75,15 @@ function onStack(name, stack, places, folder, use) {
     const { url, s3 } = stack;
     const owner = { ...stack.owner, role: 'trustee' };
     const { signal } = supervisor;
-    await use({ name, signal, url, owner, pids, lake: `s3://${s3.bucket}/peers`, s3: { ...s3, endpoint } });
+    await use({
+      name,
+      signal,
+      url,
+      owner,
+      pids,
+      pipelines: stack.pipelines,
+      lake: `s3://${s3.bucket}/peers`,
+      s3: { ...s3, endpoint },
+    });
   });
 }

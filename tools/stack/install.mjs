@@ -77,7 +77,7 @@ function installKeycloak() {
   });
 }
 
-function installPostgres() {
+export function installPostgres() {
   mkdirSync(cache, { recursive: true });
   return installConda('postgresql', versions.postgres, postgresCanEnter(cache) ? cache : '/var/cache/lakegate');
 }

@@ -151,3 +151,15 @@ describe('many small files', () => {
     expect(errors).toMatchObject([{ file: name(17), line: 4 }]);
   });
 });
+
+test('Hive’s partition folders give columns, and name no table', async () => {
+  const space = freshSpace();
+  await space.load({
+    'year=2024/port=S%C3%A8te/a.csv': lines('kg', '1'),
+    'year=2025/port=__HIVE_DEFAULT_PARTITION__/a.csv': lines('kg', '2'),
+  });
+  expect(await space.query('FROM tables.data ORDER BY kg')).toEqual([
+    { kg: 1, year: 2024, port: 'Sète' },
+    { kg: 2, year: 2025, port: null },
+  ]);
+});

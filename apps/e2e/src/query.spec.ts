@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { join } from 'node:path';
 import { existsSync } from 'node:fs';
 import { freshSpace, lines, temporaryFolder } from '@lakegate/testing';
@@ -66,4 +67,11 @@ test('metadata that points out of the space is refused', async () => {
   }
   expect((await change({ action: 'set-location', location })).status).toBe(400);
   expect((await change({ action: 'set-properties', updates: { owner: 'me' } })).status).toBe(200);
+});
+
+test('a sum of integers keeps every digit in Parquet', async () => {
+  const own = freshSpace();
+  const parquet = await buffer(await own.client.query('SELECT sum(9007199254740993) AS total', 'parquet'));
+  await own.load({ 'a.parquet': parquet });
+  expect(await own.cells()).toEqual([['9007199254740993']]);
 });

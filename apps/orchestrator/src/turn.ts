@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { counted } from '@lakegate/errors';
 import {
   outgoing,
   TASKS,
@@ -11,6 +12,7 @@ import {
 } from '@lakegate/events';
 import { holds, signalsOf, type Pipeline } from '@lakegate/pipelines';
 import { doesNothing } from '@lakegate/tasks';
+import { HttpException } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 
 export interface NewRun extends Pick<RunSummary, 'id' | 'cause'> {
@@ -38,6 +40,8 @@ interface Ended {
   run: string;
   next: string[];
 }
+
+const MOST_OPEN_RUNS = 1000;
 
 // A task is live once every task before it has ended, until its own end.
 const LIVE = 'run = ANY ($1) AND ended_at IS NULL AND blockers = 0';
@@ -77,6 +81,7 @@ export class Turn {
 
   /** Does nothing if there is a run of that id. The run keeps the tasks as they are now. */
   async start(pipeline: Pipeline, { id, cause, userName, date = new Date(), params, retries }: NewRun): Promise<void> {
+    if (cause === 'request') await this.requireRoom(pipeline.id);
     const added = await this.query(
       `INSERT INTO orchestrator.runs (id, warehouse, pipeline, cause, user_name, date, time_zone, params, max_active_runs, concurrency)
        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING RETURNING id`,
@@ -172,10 +177,17 @@ export class Turn {
     this.stir(run.pipeline);
   }
 
+  private async requireRoom(pipeline: string): Promise<void> {
+    const sql = `SELECT FROM orchestrator.runs WHERE warehouse = $1 AND pipeline = $2 AND ended_at IS NULL OFFSET ${MOST_OPEN_RUNS - 1}`;
+    if ((await this.query(sql, this.warehouse, pipeline)).length === 0) return;
+    const message = `${pipeline} has ${counted(MOST_OPEN_RUNS, 'unfinished run')}, which is its limit. Start this one later.`;
+    throw new HttpException({ message }, 429);
+  }
+
   private async advance(pipeline: string): Promise<void> {
     const open = await this.query<OpenRun>(
       `SELECT id, state, max_active_runs, concurrency FROM orchestrator.runs WHERE warehouse = $1 AND pipeline = $2 AND ended_at IS NULL
-       ORDER BY state DESC, position LIMIT 1000`,
+       ORDER BY state DESC, position`,
       ...[this.warehouse, pipeline],
     );
     if (open.length === 0) return;
@@ -223,8 +235,14 @@ export class Turn {
        WHERE id = ANY ($1) AND id NOT IN (SELECT run FROM orchestrator.tasks WHERE ${LIVE}) RETURNING id, state`,
       ids,
     );
+    if (closed.length === 0) return;
+    // It may hold a request's rows.
+    await this.query(
+      `UPDATE orchestrator.tasks SET definition = '', steps = '{}' WHERE run = ANY ($1)`,
+      closed.map(({ id }) => id),
+    );
     this.endedRuns.push(...closed);
-    if (closed.length > 0) this.stir(pipeline);
+    this.stir(pipeline);
     if (closed.some(({ state }) => state === 'succeeded')) await this.signal([pipeline]);
   }
 

@@ -14,7 +14,7 @@ export function withTaskProcess<Result>(
   tools: TaskTools,
   work: (worker: WorkerCalls) => Promise<Result>,
 ): Promise<Result> {
-  return tools.engineTurn(async () => {
+  return inTurn(tools, async () => {
     const setup: WorkerSetup = {
       memoryMegabytes: tools.engineSettings.ENGINE_MEMORY_MB,
       folder: tools.task.workspace.folder,
@@ -48,6 +48,18 @@ export function withTaskProcess<Result>(
       if (subprocess.child.connected) subprocess.child.send('end', () => undefined);
       await died.catch(() => undefined);
     }
+  });
+}
+
+/** An interruption ends the wait for a turn at once. */
+function inTurn<Result>({ engineTurn, task: { signal } }: TaskTools, work: () => Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal.reason as Error);
+    signal.addEventListener('abort', giveUp);
+    engineTurn(() => {
+      signal.removeEventListener('abort', giveUp);
+      return work();
+    }).then(resolve, reject);
   });
 }
 

@@ -17,3 +17,4 @@ export * from './fuzz.js';
 export * from './deployment.js';
 export * from './relay.js';
 export * from './pipelines.js';
+export * from './docker-engine.js';

@@ -1,6 +1,7 @@
 import { SHAPES } from '../inputs.mjs';
 import { load, memory, merge, mergeIntoLarger, shape } from './bulk.mjs';
 import { coldStart, manyCommits, manyFiles, smallCommit, underLoad } from './commits.mjs';
+import { tasks, transform } from './pipelines.mjs';
 import { idle, manyMerges, query } from './reading.mjs';
 
 const EVERYWHERE = ['local', 's3', 's3-30ms'];
@@ -16,6 +17,8 @@ export const WORKLOADS = [
   { name: 'many-commits', run: manyCommits, sites: ['local'] },
   { name: 'many-files', run: manyFiles, sites: ['local'] },
   ...Object.keys(SHAPES).map((name) => ({ name, group: 'shapes', run: shape(name), sites: ['local'] })),
+  { name: 'tasks', run: tasks, sites: ['local'] },
+  { name: 'transform', run: transform, sites: ['local'], isBound: true },
   { name: 'cold-start', run: coldStart, sites: ['local'], isBound: true },
   { name: 'merge-10x', run: mergeIntoLarger, sites: ['local'], isBound: true },
   { name: 'memory', run: memory, sites: ['s3'], isBound: true },

@@ -9,6 +9,10 @@ import { z } from 'zod';
 import { taskType, type TaskTools } from '../task-type.js';
 import { environment } from './fields.js';
 
+interface PullEvent {
+  errorDetail?: { message: string };
+}
+
 const LABEL = 'lakegate.attempt';
 
 const mount = z
@@ -129,12 +133,10 @@ async function create(
   if (isMissing) {
     task.log(`Pulling ${image}\n`);
     const progress = await docker.pull(image, { authconfig: loginOf(config, environment), abortSignal: task.signal });
-    const events = await new Promise<{ error?: string }[]>((resolve, reject) =>
-      docker.modem.followProgress(progress, (error, all) =>
-        error ? reject(error) : resolve(all as { error?: string }[]),
-      ),
+    const events = await new Promise<PullEvent[]>((resolve, reject) =>
+      docker.modem.followProgress(progress, (error, all) => (error ? reject(error) : resolve(all as PullEvent[]))),
     );
-    const failure = events.find(({ error }) => error)?.error;
+    const failure = events.find(({ errorDetail }) => errorDetail)?.errorDetail!.message;
     if (failure) throw new Error(failure);
   }
   const own = Object.entries(config.environment).map(([name, value]) => [name, render(value, task)]);
