@@ -10,7 +10,7 @@ import {
   type TaskEvent,
   type TaskState,
 } from '@lakegate/events';
-import { holds, signalsOf, type Pipeline } from '@lakegate/pipelines';
+import { awaitedTasks, holds, signalsOf, type Pipeline } from '@lakegate/pipelines';
 import { doesNothing } from '@lakegate/tasks';
 import { HttpException } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
@@ -90,15 +90,16 @@ export class Turn {
     );
     if (added.length === 0) return;
     const next = new Map(pipeline.tasks.map((task) => [task.id, [] as string[]]));
-    for (const task of pipeline.tasks) for (const before of task.after) next.get(before)!.push(task.id);
+    const awaited = awaitedTasks(pipeline.tasks);
+    for (const [id, earlier] of awaited) for (const before of earlier) next.get(before)!.push(id);
     const rows = pipeline.tasks.map((task, position) => ({
       ...{ position, id: task.id, type: task.type, after: task.after, next: next.get(task.id) },
-      ...{ is_empty: doesNothing(task), is_always: task.always ?? false },
+      ...{ is_empty: doesNothing(task), is_always: task.always ?? false, blockers: awaited.get(task.id)!.size },
       definition: JSON.stringify({ ...task, retries: retries ?? task.retries }),
     }));
     await this.query(
       `INSERT INTO orchestrator.tasks (run, id, position, type, definition, after, next, is_empty, is_always, blockers)
-       SELECT $1, id, position, type, definition, after, next, is_empty, is_always, cardinality(after)
+       SELECT $1, id, position, type, definition, after, next, is_empty, is_always, blockers
        FROM jsonb_populate_recordset(NULL::orchestrator.tasks, $2)`,
       ...[id, JSON.stringify(rows)],
     );

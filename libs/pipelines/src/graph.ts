@@ -1,3 +1,5 @@
+import type { Task } from './model.js';
+
 /** One cycle, with its first node repeated at its end. `edges` may name nodes that it does not hold. */
 export function findCycle(edges: Map<string, readonly string[]>): string[] | undefined {
   const done = new Set<string>();
@@ -22,4 +24,21 @@ export function findCycle(edges: Map<string, readonly string[]>): string[] | und
     }
   }
   return undefined;
+}
+
+/**
+ * By task, those that must have ended before it. A blocked or cancelled task ends at once, perhaps before its own
+ * predecessors, so one that always runs waits for those too.
+ */
+export function awaitedTasks(tasks: Task[]): Map<string, Set<string>> {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  return new Map(
+    tasks.map(({ id, after, always }) => {
+      const awaited = new Set(after);
+      for (const earlier of always ? awaited : []) {
+        if (!byId.get(earlier)!.always) for (const before of byId.get(earlier)!.after) awaited.add(before);
+      }
+      return [id, awaited];
+    }),
+  );
 }
