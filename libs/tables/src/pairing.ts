@@ -12,10 +12,14 @@ export function scanByKey(load: Load): Promise<TableScan> {
 
 /** Makes the temporary table `matched`: the stored rows that have a key of the batch, with some fields. */
 export async function match(load: Load, scan: TableScan, fields: Field[], where = 'true'): Promise<void> {
-  await load.writer.session.run(
-    `CREATE OR REPLACE TEMP TABLE matched AS FROM (FROM ${scan.rows([...new Set([...load.key, ...fields])])} WHERE ${where}) s
-     SEMI JOIN ${await load.incoming()} b ON ${load.sameKey('s', 'b')}`,
+  const incoming = await load.incoming();
+  // The OFFSET keeps DuckDB from moving this join after that with the deletes.
+  const rows = scan.rows(
+    [...new Set([...load.key, ...fields])],
+    (stored) =>
+      `(FROM (FROM ${stored} WHERE ${where}) s SEMI JOIN ${incoming} b ON ${load.sameKey('s', 'b')} OFFSET 0)`,
   );
+  await load.writer.session.run(`CREATE OR REPLACE TEMP TABLE matched AS FROM ${rows}`);
 }
 
 /**

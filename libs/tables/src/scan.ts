@@ -93,14 +93,14 @@ export class TableScan {
              JOIN unnest(${uris}) WITH ORDINALITY AS files (uri, ordinal) ON uri = ${columnOf(DELETED_PATH)})`;
   }
 
-  /** A relation of the fields, with each row's `file` (an index into `dataFiles`) and `position`. */
-  rows(fields: readonly Field[]): string {
+  /** A relation of the fields, with each row's `file` (an index into `dataFiles`) and `position`. `narrowed` leaves rows out before the deletes are looked up, which is the dearer step. */
+  rows(fields: readonly Field[], narrowed = (rows: string): string => rows): string {
     if (this.dataPaths.length === 0) {
       const nulls = fields.map((field) => `NULL::${duckdbType(field.type)} AS ${columnOf(field)}`);
       return `(SELECT ${nulls.join(', ')}, 0 AS file, 0::BIGINT AS position LIMIT 0)`;
     }
-    const stored = `(SELECT ${columnsOf(fields)}, file_index::INTEGER AS file, file_row_number AS position
-                     FROM ${readParquet(this.dataPaths, fields)})`;
+    const stored = narrowed(`(SELECT ${columnsOf(fields)}, file_index::INTEGER AS file, file_row_number AS position
+                              FROM ${readParquet(this.dataPaths, fields)})`);
     return this.deletePaths.length === 0 ? stored : `(FROM ${stored} ANTI JOIN ${this.deleted} USING (file, position))`;
   }
 

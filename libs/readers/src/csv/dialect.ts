@@ -31,8 +31,8 @@ export function findDialect(head: Head, options: ReadingOptions, file: string): 
   const body = { ...head, text: head.text.slice(hintLine.length) };
   const firstLine = hintLine ? 2 : 1;
 
-  const syntax = findSyntax(body, { ...options, separator: options.separator ?? hinted });
-  const records = topRecords(body, syntax, firstLine);
+  const { syntax, top } = findSyntax(body, { ...options, separator: options.separator ?? hinted });
+  const records = top && !hintLine ? top : topRecords(body, syntax, firstLine);
   const filled = records.filter(({ cells }) => !isBlankRow(cells));
   if (filled.length === 0) {
     throw head.isWholeFile
@@ -80,6 +80,8 @@ function topRecords({ text, isWholeFile }: Head, syntax: Syntax, firstLine = 1):
 
 interface Fit {
   syntax: Syntax;
+  top: CsvRecord[];
+  /** Those of them that are not blank. */
   records: CsvRecord[];
   /** The commonest number of cells, and the share of rows that have it. */
   width: number;
@@ -87,18 +89,19 @@ interface Fit {
 }
 
 function fitOf(head: Head, syntax: Syntax): Fit {
-  const records = topRecords(head, syntax).filter(({ cells }) => !isBlankRow(cells));
+  const top = topRecords(head, syntax);
+  const records = top.filter(({ cells }) => !isBlankRow(cells));
   const counts = new Map<number, number>();
   for (const { cells } of records) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
   const [width = 1, count = 0] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
   const sound = count - (width === 1 ? records.filter(({ hasBrokenQuote }) => hasBrokenQuote).length : 0);
-  return { syntax, records, width, share: sound / Math.max(records.length, 1) };
+  return { syntax, top, records, width, share: sound / Math.max(records.length, 1) };
 }
 
-function findSyntax(head: Head, { separator, quotes }: ReadingOptions): Syntax {
+function findSyntax(head: Head, { separator, quotes }: ReadingOptions): Pick<Fit, 'syntax'> & Partial<Fit> {
   const firstBreak = /\r\n|\r|\n/.exec(head.text.replace(/"[^"]*"/g, ''))?.[0];
   const base = { quotes: quotes ?? true, newline: firstBreak === '\r' ? '\r' : '\n' } as const;
-  const singleColumn = { ...base, separator: UNUSED_CHARACTER };
+  const singleColumn = { syntax: { ...base, separator: UNUSED_CHARACTER } };
   if (separator === '') return singleColumn;
 
   const fits = (separator ? [separator] : SEPARATORS.filter((candidate) => head.text.includes(candidate))).map(
@@ -107,7 +110,7 @@ function findSyntax(head: Head, { separator, quotes }: ReadingOptions): Syntax {
       return quotes === undefined && candidate === '\t' ? withoutStrayQuotes(head, fit) : fit;
     },
   );
-  if (separator) return fits[0]!.syntax;
+  if (separator) return fits[0]!;
 
   const splitsFirstLine = (fit: Fit): boolean => (fit.records[0]?.cells.length ?? 0) > 1;
   const best =
@@ -116,7 +119,7 @@ function findSyntax(head: Head, { separator, quotes }: ReadingOptions): Syntax {
   if (!best) return singleColumn;
   // One column of numbers with decimal commas.
   if (!splitsFirstLine(best) && best.records.slice(1).every(({ raw }) => looksTyped(raw.trim()))) return singleColumn;
-  return withSpacedSeparator(head, best).syntax;
+  return withSpacedSeparator(head, best);
 }
 
 /** Many tab-separated files never quote: there, a quote that would swallow whole rows is an ordinary character. */
