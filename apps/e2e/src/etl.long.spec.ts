@@ -95,6 +95,13 @@ test.each([
   expect(await rows()).toEqual(expected);
 });
 
+test.each(['Upsert', 'Scd1', 'Scd2'])('under %s, a null key matches a null key', async (loadtype) => {
+  const { load, rows } = shops({ loadtype, keys: ['a', 'b'] });
+  await load('a,b,v', '1,,old', ',1,old');
+  await load('a,b,v', '1,,new', '2,2,new');
+  expect(await rows('a, b, v')).toEqual(['1,,new', '2,2,new', ',1,old']);
+});
+
 test('replaceWhere replaces only rows that meet it, and refuses new ones that do not', async () => {
   const { table, load, task, rows } = shops({ loadtype: 'OverWrite', writeoptions: { replaceWhere: 'q = "y"' } });
   await space.load({ 'a.csv': lines('id,q', '1,x', '2,y', '3,') }, { table });

@@ -16,7 +16,9 @@ const ORDERS = {
 
 /** The contract's rules for an input's columns. */
 export function ruleChecks(columns: TableColumns, step: Step, input: Input): Check[] {
-  const keyFields = new Set(step.mode === 'append' ? [] : step.key.map((name) => columns.fieldOf({ name })));
+  // In a file, an empty key is most likely a slip. In a pipeline's rows it is a value, and matches its like.
+  const needsKeys = step.mode !== 'append' && !step.derivedBy;
+  const keyFields = new Set(needsKeys ? step.key.map((name) => columns.fieldOf({ name })) : []);
   return columns.of(input).flatMap(({ variant }) => {
     const { column, reading, text } = variant;
     const contract = { ...column.contract, required: column.contract.required || column.stored?.field.required };
