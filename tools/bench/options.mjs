@@ -4,7 +4,7 @@ import { PEERS } from './peers.mjs';
 import { SITES } from './sites.mjs';
 import { WORKLOADS } from './workloads/index.mjs';
 
-const CONTENDERS = ['lakegate', ...PEERS.map(({ name }) => name.toLowerCase())];
+const CONTENDERS = ['lakegate', 'airflow', ...PEERS.map(({ name }) => name.toLowerCase())];
 
 function refuse(message) {
   throw new InvalidArgumentError(message);
