@@ -14,6 +14,8 @@ const mayImport = {
   'layer:client': ['layer:foundation'],
   'layer:testing': [...libraries, 'layer:client', 'layer:testing'],
   'type:service': libraries,
+  // Its tasks commit files through the gateway, as any client does.
+  'type:orchestrator': [...libraries, 'layer:client'],
   'type:host': [...libraries, 'layer:client'],
   'type:e2e': [...libraries, 'layer:client'],
 };

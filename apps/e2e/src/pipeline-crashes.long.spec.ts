@@ -118,4 +118,6 @@ test('output past the limit loses its middle', async () => {
   const { log } = await pipelines.succeed({ type: 'bash', command: 'printf "\\0\\xff"; seq 200000' });
   expect(log).toMatch(/^\ufffd\ufffd1\n2\n[^]*characters left out\][^]*\n200000\n$/);
   expect(log.length).toBeLessThan(80_000);
+  const [, last] = /(\d+)\n\[\d+ characters left out/.exec(log)!;
+  expect(log).toContain(`\n${Number(last) - 1}\n${last}\n[`);
 });

@@ -24,8 +24,7 @@ export class TaskLog {
 
   /** What can be stored now. Until the end, an unfinished line stays, as it may hold half a secret. */
   take(isEnd: boolean): string[] {
-    if (isEnd && this.dropped > this.tail.length)
-      this.tail = this.tail.replace(/^.*\n?/, `\n[${this.dropped - this.tail.length} characters left out]\n`);
+    if (isEnd && this.dropped > this.tail.length) this.markGap();
     const length = isEnd
       ? this.waiting.length
       : Math.max(this.waiting.lastIndexOf('\n'), this.waiting.lastIndexOf('\r')) + 1;
@@ -39,5 +38,12 @@ export class TaskLog {
       .reduce((masked, secret) => masked.replaceAll(secret, '***'), text)
       .replaceAll('\0', '\ufffd')
       .toWellFormed();
+  }
+
+  /** The lines that the gap cuts go too, as either may hold half a secret. */
+  private markGap(): void {
+    const [head, tail] = [this.waiting.slice(0, this.waiting.lastIndexOf('\n') + 1), this.tail.replace(/^.*\n?/, '')];
+    const length = this.waiting.length - head.length + this.dropped - tail.length;
+    [this.waiting, this.tail] = [head, `[${length} characters left out]\n${tail}`];
   }
 }

@@ -104,9 +104,9 @@ export class TaskSubscription implements Subscription<TaskEvent> {
     );
     // After a crash the task still runs, to stop what it had begun.
     if (attempt.wasCancelled && attempt.starts === 1) throw new Interruption('cancel');
+    if (stopping.aborted) throw new Interruption('handover');
     if (attempt.starts > 1) log.write('[The attempt starts again, after an interruption.]\n');
     if (attempt.secondsLeft) interruptIn(attempt.secondsLeft * 1000, 'timeout');
-    if (stopping.aborted) throw new Interruption('handover');
     stopping.addEventListener('abort', handOver);
     // Most tasks that are quick end before their first look.
     timers.push(setTimeout(() => watch.start(), WATCH_MILLISECONDS));

@@ -93,7 +93,10 @@ export class TableScan {
              JOIN unnest(${uris}) WITH ORDINALITY AS files (uri, ordinal) ON uri = ${columnOf(DELETED_PATH)})`;
   }
 
-  /** A relation of the fields, with each row's `file` (an index into `dataFiles`) and `position`. `narrowed` leaves rows out before the deletes are looked up, which is the dearer step. */
+  /**
+   * A relation of the fields, with each row's `file` (an index into `dataFiles`) and `position`. `narrowed` leaves rows
+   * out before the deletes are looked up, which is the dearer step.
+   */
   rows(fields: readonly Field[], narrowed = (rows: string): string => rows): string {
     if (this.dataPaths.length === 0) {
       const nulls = fields.map((field) => `NULL::${duckdbType(field.type)} AS ${columnOf(field)}`);

@@ -18,7 +18,7 @@ export class Subprocess {
   constructor(
     command: string[],
     { task, variables, folder }: TaskTools,
-    { environment = {} as Environment, hasChannel = false } = {},
+    { environment, hasChannel }: { environment?: Environment; hasChannel?: boolean } = {},
   ) {
     task.signal.throwIfAborted();
     this.child = spawn('/bin/sh', ['-c', GUARDED, 'lakegate-task', ...command], {

@@ -39,8 +39,6 @@ export interface WorkerCalls {
 }
 
 /** JSON keeps nothing of an `Error`, so only its message travels. */
-export function serialize(message: { e?: unknown }): unknown {
-  return message.e
-    ? { ...message, e: { message: (message.e as Error).message ?? String(message.e as never) } }
-    : message;
+export function serialize(message: { e?: Error | string }): unknown {
+  return message.e ? { ...message, e: { message: (message.e as Error).message ?? String(message.e) } } : message;
 }

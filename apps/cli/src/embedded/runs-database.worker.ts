@@ -24,7 +24,7 @@ let [unread, hasStarted, keptUpAt] = [Buffer.alloc(0), false, Date.now()];
 let chunks: Uint8Array[] = [];
 let queue: Promise<unknown> = opening;
 
-process.on('message', (message: Uint8Array | 'reset' | 'stop') => (queue = queue.then(() => handle(message))));
+process.on('message', (message: Uint8Array | 'reset' | 'stop') => void (queue = queue.then(() => handle(message))));
 
 async function handle(message: Uint8Array | 'reset' | 'stop'): Promise<void> {
   const database = await opening;
