@@ -105,8 +105,9 @@ export class Inputs {
     return cached('rows.parquet', 'parquet', sql, writeParquet);
   }
 
-  shape(name) {
-    return SHAPES[name]((shape, count) => shape(shuffled(this.scaled(count), this.seed), this.seed), this.outside);
+  shape(name, times = 1) {
+    const rows = (shape, count) => shape(shuffled(this.scaled(count) * times, this.seed), this.seed);
+    return SHAPES[name](rows, this.outside);
   }
 }
 

@@ -118,6 +118,7 @@ test('lineage gives each file with its ingestion, the latest first, and starts a
   const { files, ...rest } = await space.client.lineage('data', ALL);
   expect(rest).toEqual({
     total: 3,
+    upstream: [],
     changedElsewhere: false,
     snapshotId: (await space.client.table('data')).snapshotId,
   });

@@ -100,6 +100,17 @@ export async function memory(arena) {
   return { title: 'Memory', results, ratios };
 }
 
+export async function readerMemory(arena) {
+  const [results, ratios] = [[], []];
+  for (const name of ['xlsx', 'shapefile', 'jsonl']) {
+    const input = await arena.inputs.shape(name, 5);
+    const run = () => arena.load(arena.lakegate, input);
+    results.push(...(await race([{ name: `Lakegate, ${name}`, run }], { runs: 1 })));
+    ratios.push(atMost(`Peak of validate, ${name}`, peakMbOf(arena.site.pids.validate), 1000, ' MB'));
+  }
+  return { title: 'Memory of the readers', results, ratios };
+}
+
 export const shape = (name) => async (arena) => {
   const input = await arena.inputs.shape(name);
   const peers = arena.peersNamed('dlt', 'Sling', 'ingestr', 'PyIceberg');

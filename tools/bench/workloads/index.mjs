@@ -1,5 +1,5 @@
 import { SHAPES } from '../inputs.mjs';
-import { load, memory, merge, mergeIntoLarger, shape } from './bulk.mjs';
+import { load, memory, merge, mergeIntoLarger, readerMemory, shape } from './bulk.mjs';
 import { coldStart, manyCommits, manyFiles, smallCommit, underLoad } from './commits.mjs';
 import { tasks, transform } from './pipelines.mjs';
 import { idle, manyMerges, query } from './reading.mjs';
@@ -22,5 +22,6 @@ export const WORKLOADS = [
   { name: 'cold-start', run: coldStart, sites: ['local'], isBound: true },
   { name: 'merge-10x', run: mergeIntoLarger, sites: ['local'], isBound: true },
   { name: 'memory', run: memory, sites: ['s3'], isBound: true },
+  { name: 'reader-memory', run: readerMemory, sites: ['s3'], isBound: true },
   { name: 'many-merges', run: manyMerges, sites: ['local'] },
 ];
