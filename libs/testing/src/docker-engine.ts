@@ -33,7 +33,8 @@ function specificationCheck() {
       ...Object.keys(query).flatMap((name) =>
         parameters.some((one) => one.in === 'query' && one.name === name) ? [] : `${name} is no parameter`,
       ),
-      ...(sent && body ? [...faultsOf(sent, body), ...unknownIn(sent, body)] : []),
+      // A pull's body counts only with `fromSrc`.
+      ...(sent && body && !query.fromImage ? [...faultsOf(sent, body), ...unknownIn(sent, body)] : []),
       ...(given && answer ? [...faultsOf(given, answer), ...unknownIn(given, answer)] : []),
     ];
   };
@@ -69,6 +70,7 @@ export async function dockerEngine() {
       return [200, found.map(({ Id, State }) => ({ Id, State }))];
     }
     if (id === 'create') {
+      if (Object.keys(query).some((name) => name !== 'name')) engine.faults.push('The URL repeats the body.');
       if (!engine.images.has(body.Image)) return [404, { message: `No such image: ${body.Image}` }];
       const container = {
         Id: randomBytes(32).toString('hex'),

@@ -132,7 +132,8 @@ async function create(
     );
   if (isMissing) {
     task.log(`Pulling ${image}\n`);
-    const progress = await docker.pull(image, { authconfig: loginOf(config, environment), abortSignal: task.signal });
+    const authconfig = loginOf(config, environment);
+    const progress = await docker.pull(image, { ...(authconfig && { authconfig }), abortSignal: task.signal });
     const events = await new Promise<PullEvent[]>((resolve, reject) =>
       docker.modem.followProgress(progress, (error, all) => (error ? reject(error) : resolve(all as PullEvent[]))),
     );
@@ -140,8 +141,7 @@ async function create(
     if (failure) throw new Error(failure);
   }
   const own = Object.entries(config.environment).map(([name, value]) => [name, render(value, task)]);
-  return docker.createContainer({
-    ...(config.container_name && { name: config.container_name }),
+  const body: Docker.ContainerCreateOptions = {
     Image: image,
     Cmd: await argumentsOf(config, task),
     Env: [...Object.entries(runVariables(task)), ...own].map(([name, value]) => `${name}=${value}`),
@@ -150,7 +150,10 @@ async function create(
       NetworkMode: config.network_mode,
       Mounts: config.mounts.map(([Source, Target]) => ({ Type: 'bind', Source, Target })),
     },
-  });
+  };
+  // Unless they are given apart, the client repeats the body in the URL, where logs would keep the variables.
+  const request = { _query: config.container_name ? { name: config.container_name } : {}, _body: body };
+  return docker.createContainer(request as Docker.ContainerCreateOptions);
 }
 
 /** Text is split as a shell would, but no shell runs it. */
