@@ -1,9 +1,11 @@
 """Points most generated requests at things that exist, and repeats accepted ones with values that no schema suggests."""
 
+import io
 import json
 import os
 import random
 import re
+import tarfile
 import uuid
 from urllib.parse import quote, urlencode
 
@@ -19,6 +21,18 @@ DEEP = "<deeply nested>"
 
 session = requests.Session()
 tried = set()
+
+
+@schemathesis.serializer("application/x-tar")
+def as_tar(context, value):
+    """By the length of its random bytes: those alone, a tar of one file with an odd name, or such a tar cut off."""
+    data = value if isinstance(value, bytes) else getattr(value, "data", None) or ascii(value).encode()
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT, errors="surrogatepass") as tar:
+        member = tarfile.TarInfo(random.Random(data).choice(["a.csv", *ODD_TEXTS]))
+        member.size = len(data)
+        tar.addfile(member, io.BytesIO(data))
+    return [archive.getvalue(), data, archive.getvalue()[: 512 + len(data) // 2]][len(data) % 3]
 
 
 @schemathesis.hook
