@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { exactPath, identifier, literal, literalList, parquetFile, SOURCE_FILE } from '@lakegate/engine';
@@ -136,8 +136,9 @@ async function ownFolderOf(dataset: Dataset, context: ConnectorContext): Promise
   );
 }
 
+/** Without rows, DuckDB may make no folder. */
 async function filesUnder(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { recursive: true, withFileTypes: true }).catch(() => []);
+  const entries = existsSync(folder) ? await readdir(folder, { recursive: true, withFileTypes: true }) : [];
   return entries
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => join(parentPath, name))
