@@ -7,6 +7,7 @@ import './program-backup.js';
 import './program-operations.js';
 import './program-pipelines.js';
 import './program-doctor.js';
+import { printJson } from './print-json.js';
 import { printable } from './text-table.js';
 import { UsageError } from './usage-error.js';
 
@@ -32,7 +33,5 @@ function fail(error: unknown): void {
   process.exitCode = isWrongCall ? 2 : 1;
   if (!process.argv.includes('--json')) return;
   const status = isWrongCall || (error instanceof ApiError && error.status < 500) ? 'rejected' : 'failed';
-  console.log(
-    JSON.stringify({ status, tables: [], notices: [], errors: [{ code: 'request', message }] }, undefined, 2),
-  );
+  printJson({ status, tables: [], notices: [], errors: [{ code: 'request', message }] });
 }

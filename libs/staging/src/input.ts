@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { exactPath } from '@lakegate/engine';
+import { parquetFile } from '@lakegate/engine';
 import {
   checkColumnCount,
   isArchive,
@@ -143,9 +143,7 @@ export class Input {
   async locate(): Promise<string> {
     if (this.located) return this.located;
     const all = await this.source.locate();
-    this.located = this.leftOut
-      ? withoutRows(all, `read_parquet(${exactPath(this.leftOut)}, hive_partitioning = false)`)
-      : all;
+    this.located = this.leftOut ? withoutRows(all, parquetFile(this.leftOut)) : all;
     this.hasBrokenRows = (await this.job.session.count(`(FROM ${this.located} WHERE fault IS NOT NULL LIMIT 1)`)) > 0;
     return this.located;
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { exactPath, literal } from '@lakegate/engine';
+import { literal, parquetFile } from '@lakegate/engine';
 import { assignIds, type Column } from '@lakegate/iceberg';
 import { byColumnKey, columnKey, type TableName } from '@lakegate/schema';
 import { columnOf, writeParquet } from '@lakegate/tables';
@@ -75,7 +75,7 @@ export async function stageQuarantine(
 
 /** Keeps the numbers of the rows that a load left out, and returns their storage key. */
 export async function keepLeftOut(job: Job, input: Input, badRows: string | undefined): Promise<string | undefined> {
-  const earlier = input.leftOut && `(FROM read_parquet(${exactPath(input.leftOut)}, hive_partitioning = false))`;
+  const earlier = input.leftOut && `(FROM ${parquetFile(input.leftOut)})`;
   const numbers = [badRows, earlier].filter(Boolean).join(' UNION ALL ');
   if (!numbers || job.ingestion.options.dryRun) return undefined;
   const path = job.workspace.newPath();

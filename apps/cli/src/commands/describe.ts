@@ -1,6 +1,7 @@
 import type { LakegateClient } from '@lakegate/client';
 import type { ColumnProfile, DescriptionChange, TableDescription } from '@lakegate/events';
 import { withClient } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { Progress } from '../progress.js';
 import { printable, textTable } from '../text-table.js';
 import { UsageError } from '../usage-error.js';
@@ -22,7 +23,8 @@ export function describe(name: string, options: DescribeOptions): Promise<void> 
   return withClient(options, async (client) => {
     if (change) await client.changeDescription(name, change);
     const table = await profiled(client, name, options.wait ?? (change ? 0 : DEFAULT_WAIT_SECONDS));
-    console.log(options.json ? JSON.stringify(table, undefined, 2) : asText(table));
+    if (options.json) printJson(table);
+    else console.log(asText(table));
   });
 }
 

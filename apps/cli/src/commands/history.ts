@@ -1,11 +1,12 @@
 import type { Reversal } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { printable, textTable } from '../text-table.js';
 
 export function history(table: string, options: CommonOptions & { json?: boolean }): Promise<void> {
   return withClient(options, async (client) => {
     const entries = await client.history(table);
-    if (options.json) return console.log(JSON.stringify(entries, undefined, 2));
+    if (options.json) return printJson(entries);
     const rows = entries.map(({ snapshot, at, operation, rows = '', ingestion = '', state }) => [
       ...[snapshot, at, operation, String(rows), ingestion],
       state === 'earlier' ? '' : state,

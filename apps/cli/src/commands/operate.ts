@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { retrying } from '@lakegate/client';
 import type { CommandName, CommandResult } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { Progress } from '../progress.js';
 import { printable } from '../text-table.js';
 import { follow } from './follow.js';
@@ -21,7 +22,7 @@ export function operate(command: CommandName, ingestion: string | undefined, opt
     }
     progress.end();
     const followed = wait && result.outcome === 'accepted' ? (result.started ?? ingestion) : undefined;
-    if (json && !followed) console.log(JSON.stringify(result, undefined, 2));
+    if (json && !followed) printJson(result);
     if (result.outcome === 'refused') return (console.error(`Error: ${printable(result.message)}`), 1);
     if (!json) console.log(printable(result.message));
     if (!followed) return 0;

@@ -1,5 +1,6 @@
 import { counted } from '@lakegate/errors';
 import type { IngestionStatus, Report, TableReport } from '@lakegate/events';
+import { printJson } from '../print-json.js';
 import { printable, textTable } from '../text-table.js';
 
 const ENDINGS = {
@@ -13,7 +14,7 @@ export function printOutcome(
   report: Report | undefined,
   { json, dryRun }: { json: boolean; dryRun: boolean },
 ): void {
-  if (json) return console.log(JSON.stringify({ ...ingestion, ...(dryRun && { dryRun }), report }, undefined, 2));
+  if (json) return printJson({ ...ingestion, ...(dryRun && { dryRun }), report });
 
   for (const table of report?.tables ?? []) console.log(preview(table));
   for (const { name, rows, inserted, updated, deleted } of ingestion.tables) {

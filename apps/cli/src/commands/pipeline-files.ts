@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { counted } from '@lakegate/errors';
 import type { CommonOptions } from '../connect.js';
 import { DataFolder } from '../data-folder.js';
+import { printJson } from '../print-json.js';
 import { printable } from '../text-table.js';
 import { UsageError } from '../usage-error.js';
 
@@ -21,5 +22,5 @@ export async function check(given: string | undefined, { dataDir }: CommonOption
 }
 
 export async function printSchema(): Promise<void> {
-  console.log(JSON.stringify((await import('@lakegate/tasks')).pipelineJsonSchema(), undefined, 2));
+  printJson((await import('@lakegate/tasks')).pipelineJsonSchema());
 }

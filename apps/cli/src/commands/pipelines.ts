@@ -3,6 +3,7 @@ import { retrying, type LakegateClient } from '@lakegate/client';
 import { counted } from '@lakegate/errors';
 import type { PipelineRun, RunSummary } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { printable, textTable } from '../text-table.js';
 import { clipped, timeOf, type JsonOptions } from './tables.js';
 
@@ -13,8 +14,6 @@ interface RunOptions extends JsonOptions {
   steps?: string;
   wait: boolean;
 }
-
-const printJson = (value: unknown): void => console.log(JSON.stringify(value, undefined, 2));
 
 function secondsOf({ startedAt, endedAt }: Pick<RunSummary, 'startedAt' | 'endedAt'>): string {
   return startedAt && endedAt ? ((Date.parse(endedAt) - Date.parse(startedAt)) / 1000).toFixed(1) : '';

@@ -2,6 +2,7 @@ import { counted } from '@lakegate/errors';
 import type { SearchFilter, SearchRequest } from '@lakegate/events';
 import { InvalidArgumentError } from 'commander';
 import { withClient, type CommonOptions } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { textTable } from '../text-table.js';
 
 interface SearchOptions extends CommonOptions, Partial<Pick<SearchRequest, 'since' | 'until' | 'limit' | 'offset'>> {
@@ -23,7 +24,7 @@ export function search(words: string[], options: SearchOptions): Promise<void> {
   const { where: filter, since, until, limit, offset = 0 } = options;
   return withClient(options, async (client) => {
     const result = await client.search(words.join(' '), { filter, since, until, limit, offset });
-    if (options.json) return console.log(JSON.stringify(result, undefined, 2));
+    if (options.json) return printJson(result);
     const rows = result.hits.map(({ rootdir, fileCount, indexedAt, metadata: { description } }) => [
       rootdir,
       String(fileCount),

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { messageOf } from '@lakegate/errors';
 import type { SpaceSettings } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { UsageError } from '../usage-error.js';
 
 interface SpaceOptions extends CommonOptions, Partial<Pick<SpaceSettings, 'confidentiality'>> {
@@ -20,7 +21,7 @@ export function space(options: SpaceOptions): Promise<void> {
   };
   const hasChanges = Object.values(changes).some((value) => value !== undefined);
   return withClient(options, async (client) => {
-    console.log(JSON.stringify(await client.settings(hasChanges ? changes : undefined), undefined, 2));
+    printJson(await client.settings(hasChanges ? changes : undefined));
   });
 }
 

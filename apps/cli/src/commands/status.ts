@@ -1,14 +1,13 @@
 import { counted } from '@lakegate/errors';
 import type { IngestionsRequest, IngestionStatus } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { printable, textTable } from '../text-table.js';
 import { printOutcome } from './outcome.js';
 
 type Options = CommonOptions & { json?: boolean };
 
 const SHOWN_RUNNING = 20;
-
-const printJson = (value: unknown): void => console.log(JSON.stringify(value, undefined, 2));
 
 /** Exits 1 if something is stuck, so that a script can watch. */
 export function status(id: string | undefined, options: Options): Promise<number> {

@@ -1,6 +1,7 @@
 import { counted } from '@lakegate/errors';
 import type { SourceFile, TableSummary } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
+import { printJson } from '../print-json.js';
 import { textTable } from '../text-table.js';
 
 const PAGE = 1000;
@@ -12,7 +13,7 @@ export function tables(options: JsonOptions): Promise<void> {
     const all: TableSummary[] = [];
     for (let offset = 0; all.length === offset; offset += PAGE)
       all.push(...(await client.tables({ offset, limit: PAGE })).tables);
-    if (options.json) return console.log(JSON.stringify({ total: all.length, tables: all }, undefined, 2));
+    if (options.json) return printJson({ total: all.length, tables: all });
     const rows = all.map(({ name, rows, updatedAt, owner, tags, description }) => [
       ...[name, String(rows ?? ''), timeOf(updatedAt), owner ?? '', tags.join(', ')],
       clipped(description ?? '', 60),
@@ -27,7 +28,7 @@ export function lineage(table: string, options: JsonOptions): Promise<void> {
     const all = await client.lineage(table, { offset: 0, limit: PAGE });
     for (let offset = PAGE; offset < all.total; offset += PAGE)
       all.files.push(...(await client.lineage(table, { offset, limit: PAGE })).files);
-    if (options.json) return console.log(JSON.stringify(all, undefined, 2));
+    if (options.json) return printJson(all);
     const rows = all.files.map((file) => [file.dataset, nameOf(file), file.mode, file.ingestionId]);
     if (rows.length > 0) console.log(textTable(['dataset', 'file', 'mode', 'ingestion'], rows));
     console.log(`(${counted(rows.length, 'file')}${all.changedElsewhere ? '; another engine has changed rows' : ''})`);

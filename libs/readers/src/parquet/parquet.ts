@@ -85,8 +85,7 @@ async function columnsOf(
   const hasInt96 = nodes.some(({ type }) => type === 'INT96');
   const describe = async (source: string): Promise<{ scan: string; tokens: string[][] }> => {
     const scan = `read_parquet(${exactPath(source)}, hive_partitioning = false, int96_as = 'struct')`;
-    const described = await session.rows<{ column_type: string }>(`DESCRIBE FROM ${scan}`);
-    return { scan, tokens: described.map(({ column_type }) => tokensOf(column_type, hasInt96)) };
+    return { scan, tokens: (await session.columns(scan)).map(({ type }) => tokensOf(type, hasInt96)) };
   };
 
   let { scan, tokens } = await describe(path);

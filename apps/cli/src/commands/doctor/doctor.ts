@@ -2,6 +2,7 @@ import { counted } from '@lakegate/errors';
 import type { Environment } from '@lakegate/settings';
 import type { CommonOptions } from '../../connect.js';
 import { DataFolder } from '../../data-folder.js';
+import { printJson } from '../../print-json.js';
 import { printable } from '../../text-table.js';
 import { runChain, type Chain, type Finding } from './checks.js';
 import { deploymentChains } from './deployment.js';
@@ -25,7 +26,7 @@ export async function doctor(options: DoctorOptions): Promise<number> {
     message: withoutSecrets(finding.message, environment),
   }));
   const faults = findings.filter(({ status }) => status === 'wrong').length;
-  if (options.json) console.log(JSON.stringify({ status: faults ? 'wrong' : 'ok', findings }, undefined, 2));
+  if (options.json) printJson({ status: faults ? 'wrong' : 'ok', findings });
   else console.log(`${findings.map(lineOf).join('\n')}\n\n${faults ? counted(faults, 'fault') : 'No fault'} found.`);
   return faults ? 1 : 0;
 }
