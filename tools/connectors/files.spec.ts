@@ -176,7 +176,7 @@ describe('moving in', () => {
       'trips.parquet',
     );
     python('hive', folder);
-    expect((await succeed('ingest', folder)).stderr).toContain('Passed over 7 files');
+    expect((await succeed('ingest', folder)).stderr).toContain('Passed over 2 files');
     expect(await space.types('tables.trips')).toEqual({
       ...{ id: 'long', kg: 'double', note: 'string' },
       ...{ day: 'date', port: 'string', crew: 'long' },
@@ -211,6 +211,6 @@ describe('moving in', () => {
     writeFileSync(join(folder, 'base_0000002/000000_0'), old);
     expect((await space.cli('ingest', folder)).stderr).toContain('transactional Hive table');
     const unfinished = await space.cli('ingest', temporaryFolder({ '_temporary/0/part-0.parquet': old }));
-    expect([unfinished.status, unfinished.stderr]).toEqual([2, expect.stringContaining('unfinished job')]);
+    expect([unfinished.status, unfinished.stderr]).toEqual([1, expect.stringContaining('has not finished')]);
   });
 });

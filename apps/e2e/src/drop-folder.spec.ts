@@ -112,3 +112,12 @@ test.concurrent('an incomplete bundle and a download under way wait', async () =
     expect((await space.query(`FROM ${name}`)).map(({ kg }) => kg)).toEqual([1234, 5]);
   },
 );
+
+test('an unfinished job’s files wait, and a stream’s stay with its log', async () => {
+  const [job, stream] = [uniqueName(), uniqueName()];
+  await drop(`${job}/_temporary/0/part-0.csv`, ROWS);
+  await drop(`${stream}/_spark_metadata/0`, 'v1');
+  await drop(`${stream}/part-0.csv`, ROWS);
+  expect(await settled(stream, 2)).toMatchObject([{ status: 'failed' }, { status: 'failed' }]);
+  expect(await keysUnder(`raw/${job}/`)).toEqual(['_temporary/0/part-0.csv']);
+});

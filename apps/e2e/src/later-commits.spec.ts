@@ -166,3 +166,12 @@ test('a rebuild reads each file’s dates as its own load did', async () => {
     ['b.csv', '2024-01-02'],
   ]);
 });
+
+test('under a key, a file that is sent again after a later one gets a notice', async () => {
+  const space = freshSpace();
+  const [monday, tuesday] = [{ 'mon.csv': lines('id,kg', '1,5') }, { 'tue.csv': lines('id,kg', '1,6') }];
+  const told = [];
+  for (const files of [monday, monday, tuesday, { ...monday, ...tuesday }, monday])
+    told.push(noticesOf(await space.load(files, { key: ['id'] })).includes('has had mon.csv before'));
+  expect(told).toEqual([false, false, false, false, true]);
+});

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { freshSpace, noticesOf, temporaryFolder } from '@lakegate/testing';
+import { zipSync } from 'fflate';
 
 async function parquet(query: string, options = ''): Promise<Buffer> {
   const path = join(temporaryFolder(), 'a.parquet');
@@ -88,7 +89,7 @@ test('a file that is cut off, damaged in the middle, or not Parquet is refused',
   }
 });
 
-test('early days in Spark’s legacy calendar are refused, and so is the folder of a stream', async () => {
+test('early days in Spark’s legacy calendar are refused', async () => {
   const [own, legacy] = [freshSpace(), `, KV_METADATA {'org.apache.spark.version': '2.4.8'}`];
   for (const value of [`DATE '1500-01-01'`, `[TIMESTAMP '1850-01-01']`])
     expect(await own.refused({ 'a.parquet': await parquet(`SELECT ${value} AS day`, legacy) })).toMatchObject([
@@ -96,6 +97,35 @@ test('early days in Spark’s legacy calendar are refused, and so is the folder 
     ]);
   const content = await parquet(`SELECT DATE '1850-01-01' AS day`, legacy);
   await own.load({ 'a.parquet': content });
-  const { stderr } = await own.cli('ingest', temporaryFolder({ 'a.parquet': content, '_spark_metadata/0': 'v1' }));
-  expect(stderr).toContain('is the log of a Spark stream');
+});
+
+test('a job’s output gives the rows that Spark would read, also from an archive and after a rebuild', async () => {
+  const [stray, first, second] = await Promise.all([666, 1, 2].map((id) => parquet(`SELECT ${id} AS id`)));
+  const files = {
+    _SUCCESS: Buffer.alloc(0),
+    '_temporary/0/attempt_1/year=2023/part-00000.parquet': stray,
+    '_staging/part-00000.parquet': stray,
+    'year=2023/000000_0': first,
+    'year=2023/000001_0': Buffer.alloc(0),
+    'year=2024/HIVE_UNION_SUBDIR_1/part-00000.parquet': second,
+  };
+  for (const commit of [files, { 'a.zip': zipSync(files) }]) {
+    const space = freshSpace();
+    expect(noticesOf(await space.load(commit))).toContain('Passed over 2 files');
+    expect((await space.cli('reprocess', 'tables.data')).status).toBe(0);
+    expect((await space.cells('data', 'ORDER BY id')).map(String)).toEqual(['1,2023', '2,2024']);
+  }
+});
+
+test('a person’s file may start with an underscore, but what only a log explains is refused', async () => {
+  const [space, content] = [freshSpace(), await parquet('SELECT 1 AS id')];
+  for (const [code, files] of [
+    ['stream-output', { 'a.parquet': content, '_spark_metadata/0': 'v1' }],
+    ['transactional', { 'base_0000002/000000_0': content }],
+    ['unfinished-job', { '_temporary/0/part-0.parquet': content }],
+  ])
+    expect(await space.refused(files)).toMatchObject([{ code }]);
+  expect(
+    (await space.load({ 'a.parquet': content, '_b.parquet': await parquet('SELECT 2 AS id') })).tables,
+  ).toMatchObject([{ rows: 2 }]);
 });

@@ -4,7 +4,7 @@ import { isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { InputError, isTransient, messageOf, TransientError } from '@lakegate/errors';
 import type { Environment } from '@lakegate/settings';
-import { deltaAsFiles, deltaTableOf, refuseStreamOutput } from '@lakegate/readers';
+import { deltaAsFiles, deltaTableOf, isHidden, refuseStreamOutput } from '@lakegate/readers';
 import { LocalStorage, openStorage, type Storage, type StoredObject } from '@lakegate/storage';
 import { storageSettings } from './storage-access.js';
 
@@ -82,11 +82,6 @@ export async function storeFile(location: Location, path: string): Promise<void>
   await withStorage(location, async (storage) =>
     ((await location.prepareFile?.()) ?? storage).write(location.key, createReadStream(path), { size }),
   );
-}
-
-/** Spark passes over names that start with `_` or a dot, but for partitions. Old S3 clients mark folders with files. */
-export function isHidden(path: string): boolean {
-  return /(^|\/)(\.|_[^/=]*(\/|$))|_\$folder\$$/.test(path);
 }
 
 /** The file at the location, those under it or those that its wildcards match, without hidden ones. */

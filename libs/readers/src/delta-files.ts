@@ -16,14 +16,3 @@ export function deltaAsFiles(logFile: string): InputError {
     { file: logFile },
   );
 }
-
-/** The folder of a Spark stream may also hold the files of batches that failed, and only its log tells which. */
-export function refuseStreamOutput(paths: string[]): void {
-  const file = paths.find((path) => `/${path}`.includes('/_spark_metadata/'));
-  if (!file) return;
-  const fix =
-    'Read the folder with Spark and write it anew or, if no batch has ever failed, load a copy without _spark_metadata.';
-  throw InputError.of('stream-output', `is the log of a Spark stream, whose folder may hold rows twice. ${fix}`, {
-    file,
-  });
-}

@@ -11,3 +11,4 @@ export * from './partition-folders.js';
 export { storedForm } from './parquet/conversion.js';
 export * from './delta-files.js';
 export * from './parquet/legacy-calendar.js';
+export * from './job-output.js';

@@ -1,22 +1,25 @@
 import { unescape } from 'node:querystring';
 import { literal } from '@lakegate/engine';
 import { findColumn } from '@lakegate/schema';
+import { isPartFile } from './job-output.js';
 import { sourceColumn, type Source } from './reader.js';
 
 const PARTITION_FOLDER = /^([^=]+)=(.*)$/s;
-// Spark's names for its files, and Hive's.
-const PART_FILE = /(^|\/|-)(part-(r-)?\d+[^/]*|\d{6}_\d+[^/]*)\.parquet$/;
 export const NULL_PARTITION = '__HIVE_DEFAULT_PARTITION__';
 
 export function isPartitionFolder(name: string): boolean {
   return PARTITION_FOLDER.test(name);
 }
 
+/** Whether a job wrote this file as one of a table's many. */
+export function isTablePart(path: string): boolean {
+  return path.endsWith('.parquet') && (isPartFile(path) || path.split('/').some(isPartitionFolder));
+}
+
 /** Hive and Spark leave partition columns out of their files, and name folders such as `year=2024` instead. */
 export function withPartitionFolders(own: Source, path: string): Source {
   // A table's older parts lack the columns that it gained later.
-  const isPart = PART_FILE.test(path) || (path.endsWith('.parquet') && path.split('/').some(isPartitionFolder));
-  const source = isPart ? { ...own, sparse: true } : own;
+  const source = isTablePart(path) ? { ...own, sparse: true } : own;
   const partitions = path
     .split('/')
     .slice(0, -1)

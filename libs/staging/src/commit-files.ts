@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { InputError, listed } from '@lakegate/errors';
+import { InputError, listed, type Notice } from '@lakegate/errors';
 import {
   extensionOf,
   incompleteBundles,
@@ -12,8 +12,12 @@ import {
   type InputFile,
   deltaAsFiles,
   deltaTableOf,
+  managedTableOf,
+  refuseStreamOutput,
 } from '@lakegate/readers';
-import { INGEST_FILE, META_FILE, type DatasetFile, type Workspace } from '@lakegate/storage';
+import { INGEST_FILE, META_FILE, PARALLEL_REQUESTS, type DatasetFile, type Workspace } from '@lakegate/storage';
+import pMap from 'p-map';
+import { mayBeUnnamedParquet, withoutJobLitter, withParquetEnding } from './job-output.js';
 
 /** A file of the commit, or of an archive in it. */
 export interface CommitFile {
@@ -59,11 +63,16 @@ function matters(place: string): boolean {
   const parts = READERS.flatMap(({ companions }) =>
     companions ? [...companions.required, ...companions.optional] : [],
   );
-  return !isLitter(place) && (isData(place) || isContractFile(place) || parts.includes(extensionOf(place)));
+  const isOfJob = mayBeUnnamedParquet(place) || managedTableOf(place) !== undefined;
+  return !isLitter(place) && (isData(place) || isContractFile(place) || parts.includes(extensionOf(place)) || isOfJob);
 }
 
 /** The files that bear on tables, with archives unpacked. */
-export async function commitFiles(files: DatasetFile[], fetch: Fetch, workspace: Workspace): Promise<CommitFile[]> {
+export async function commitFiles(
+  files: DatasetFile[],
+  fetch: Fetch,
+  workspace: Pick<Workspace, 'newPath'>,
+): Promise<CommitFile[]> {
   const budget = { bytes: LIMITS.unpackedBytes, files: LIMITS.filesPerCommit - files.length };
   const found: CommitFile[] = [];
   for (const original of files) {
@@ -81,12 +90,13 @@ export async function commitFiles(files: DatasetFile[], fetch: Fetch, workspace:
       });
     }
   }
-  return found;
+  return pMap(found, withParquetEnding, PARALLEL_REQUESTS);
 }
 
-export function dataFiles(files: CommitFile[]): DataFile[] {
+export function dataFiles(files: CommitFile[], notices: Notice[] = []): DataFile[] {
   const log = files.find(({ place }) => deltaTableOf(place) !== undefined);
   if (log) throw deltaAsFiles(log.name);
+  refuseStreamOutput(files.map(({ name }) => name));
   for (const { parts, lacking } of incompleteBundles(files.map(({ place }) => place))) {
     // Other programs write .dbf and .prj files too, so those alone are just files.
     const file = parts.find((part) => !['dbf', 'prj'].includes(extensionOf(part)));
@@ -101,16 +111,15 @@ export function dataFiles(files: CommitFile[]): DataFile[] {
     byName.get(`${withoutExtension(file.name)}.${part}`.toLowerCase()) ??
     byPlace.get(`${withoutExtension(file.place)}.${part}`.toLowerCase()) ??
     [];
-  return files
-    .filter(({ place }) => isData(place))
-    .map((file) => {
-      const { companions } = readersFor(file.place)[0]!;
-      if (!companions) return file;
-      return {
-        ...file,
-        companions: [...companions.required, ...companions.optional].flatMap((part) => partOf(file, part)),
-      };
-    });
+  const data = files.filter(({ place }) => isData(place));
+  return withoutJobLitter(data, notices).map((file) => {
+    const { companions } = readersFor(file.place)[0]!;
+    if (!companions) return file;
+    return {
+      ...file,
+      companions: [...companions.required, ...companions.optional].flatMap((part) => partOf(file, part)),
+    };
+  });
 }
 
 export async function inputFileOf(file: DataFile): Promise<InputFile> {

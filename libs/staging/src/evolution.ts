@@ -2,7 +2,7 @@ import { InputError, shown } from '@lakegate/errors';
 import { idsIn, type Field } from '@lakegate/iceberg';
 import { fullName, isWidening, nativeReading, sameType, typeName, type DataType } from '@lakegate/schema';
 import { columnOf } from '@lakegate/tables';
-import type { Job } from './job.js';
+import type { ReadingJob } from './job.js';
 import type { TableColumn } from './table-column.js';
 import type { TableColumns } from './table-columns.js';
 import type { TablePlan } from './table-plan.js';
@@ -10,7 +10,7 @@ import type { TablePlan } from './table-plan.js';
 const WIDE_WHOLE = 'decimal(38, 0)';
 
 /** Widens the columns that a contract declares wider than the table has them. Any other change of type is refused. */
-export async function widenAsDeclared(job: Job, plan: TablePlan, columns: TableColumns): Promise<void> {
+export async function widenAsDeclared(job: ReadingJob, plan: TablePlan, columns: TableColumns): Promise<void> {
   for (const column of columns.all) {
     const { name, contract, stored } = column;
     const { type } = contract;
@@ -25,7 +25,7 @@ export async function widenAsDeclared(job: Job, plan: TablePlan, columns: TableC
 }
 
 /** Widens the undeclared columns whose new values need it. Returns whether any was. */
-export async function widenAsNeeded(job: Job, plan: TablePlan, columns: TableColumns): Promise<boolean> {
+export async function widenAsNeeded(job: ReadingJob, plan: TablePlan, columns: TableColumns): Promise<boolean> {
   let changed = false;
   for (const column of columns.all) {
     const hasMisfits = [...column.variants.values()].some((variant) => variant.hasMisfits);
@@ -42,7 +42,12 @@ export async function widenAsNeeded(job: Job, plan: TablePlan, columns: TableCol
   return changed;
 }
 
-async function tryWidening({ session }: Job, plan: TablePlan, column: TableColumn, type: DataType): Promise<boolean> {
+async function tryWidening(
+  { session }: ReadingJob,
+  plan: TablePlan,
+  column: TableColumn,
+  type: DataType,
+): Promise<boolean> {
   const { field } = column.stored!;
   if (!isWidening(field.type, type)) return false;
   const { misfit } = nativeReading(columnOf(field), field.type, type);

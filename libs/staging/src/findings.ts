@@ -7,7 +7,7 @@ import { findColumn } from '@lakegate/schema';
 import { columnOf, columnsOf } from '@lakegate/tables';
 import { ruleChecks, typeChecks } from './checks.js';
 import type { Input } from './input.js';
-import type { Job } from './job.js';
+import type { ReadingJob } from './job.js';
 import type { TableColumn } from './table-column.js';
 import type { TableColumns } from './table-columns.js';
 import type { Step, TablePlan } from './table-plan.js';
@@ -32,7 +32,7 @@ export class Findings {
   private readonly inputs: Input[];
 
   constructor(
-    private readonly job: Job,
+    private readonly job: ReadingJob,
     private readonly plan: TablePlan,
     private readonly columns: TableColumns,
     private readonly typed: TypedRows,

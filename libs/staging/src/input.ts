@@ -21,7 +21,7 @@ import { sha256Of } from '@lakegate/storage';
 import type { LoadedFile } from '@lakegate/tables';
 import pMap from 'p-map';
 import { inputFileOf, type DataFile } from './commit-files.js';
-import type { Job } from './job.js';
+import type { ReadingJob } from './job.js';
 import { maskedSource } from './masking/masked-source.js';
 import type { Mask } from './masking/masks.js';
 import { isExportOfQuarantine, QUARANTINE_COLUMNS } from './quarantine-columns.js';
@@ -53,7 +53,7 @@ export class Input {
   private whole!: Source;
 
   constructor(
-    private readonly job: Job,
+    private readonly job: ReadingJob,
     readonly file: DataFile,
     source: Source,
     readonly options: ReadingOptions,
@@ -79,7 +79,7 @@ export class Input {
     ({ source: this.source, columns: this.columns } = maskedSource(job, { ...this.clear, options }, masks));
   }
 
-  static async open(job: Job, files: DataFile[], options: ReadingOptions, masks: Mask[]): Promise<Input[]> {
+  static async open(job: ReadingJob, files: DataFile[], options: ReadingOptions, masks: Mask[]): Promise<Input[]> {
     const context = { session: job.session, options, newPath: () => job.workspace.newPath() };
     const open = async (file: DataFile): Promise<Input[]> => {
       const sources = await job.readers.open(file.place, await inputFileOf(file), context);
@@ -89,7 +89,7 @@ export class Input {
   }
 
   private static async of(
-    job: Job,
+    job: ReadingJob,
     file: DataFile,
     whole: Source,
     options: ReadingOptions,
@@ -141,7 +141,7 @@ export class Input {
   async sha256(): Promise<string> {
     const { file, job } = this;
     const isUpload = !file.companions && !isArchive(file.original.path);
-    const noted = isUpload && (await job.checksumOf(file.original));
+    const noted = isUpload && (await job.checksumOf?.(file.original));
     if (noted) return noted;
     const paths = await Promise.all([file, ...(file.companions ?? [])].map((part) => part.localPath()));
     return sha256Of(

@@ -1,4 +1,5 @@
-import { InputError, problem } from '@lakegate/errors';
+import { InputError, listed, problem } from '@lakegate/errors';
+import { traitsOf } from '@lakegate/events/modes';
 import { fullName } from '@lakegate/schema';
 import { WorkArea } from '@lakegate/storage';
 import type { LoadedFile } from '@lakegate/tables';
@@ -62,4 +63,27 @@ export async function heldInputs(
   }
   if (problems.length > 0) throw new InputError(problems);
   return held;
+}
+
+/** Under a key the last row wins, so a file that is sent again takes back what later files have corrected. */
+export async function noticeResentFiles(
+  job: Job,
+  { stored, steps: [step], startsAfresh }: TablePlan,
+  records: Map<Input, Promise<LoadedFile>>,
+): Promise<void> {
+  if (!step || step.key.length === 0 || startsAfresh || traitsOf(step.mode).key === 'ignored') return;
+  const identityOf = ({ checksums, name, part }: LoadedFile): string => JSON.stringify([name, part, checksums]);
+  const sent = new Map<string, Input>();
+  for (const [input, record] of records) if ((await record).checksums) sent.set(identityOf(await record), input);
+  const past = stored.sources.loads.flatMap(({ files }) => files.map(identityOf));
+  const lastOther = past.findLastIndex((identity) => !sent.has(identity));
+  const since = new Set(past.slice(lastOther + 1));
+  const outdated = past
+    .slice(0, Math.max(lastOther, 0))
+    .filter((identity) => sent.has(identity) && !since.has(identity));
+  if (outdated.length === 0) return;
+  const names = listed([...new Set(outdated)].map((identity) => sent.get(identity)!.label));
+  job.notices.push({
+    message: `${fullName(stored.name)} has had ${names} before, and other files since. Where they share a key, the earlier values win again; undo this ingestion if that was not meant.`,
+  });
 }

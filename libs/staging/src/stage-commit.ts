@@ -63,7 +63,7 @@ export class CommitStaging {
     const contracts = new ContractFiles(job);
     try {
       const files = await commitFiles(originals, fetch, job.workspace);
-      const folders = await tableFolders(job, dataFiles(files), contracts.with(files));
+      const folders = await tableFolders(job, dataFiles(files, job.notices), contracts.with(files));
       checkTableCount(folders.length);
       await this.restrictUnread(originals, folders, contracts);
       if (folders.length > 0 || !job.ingestion.options.table) return folders;

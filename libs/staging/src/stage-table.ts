@@ -13,7 +13,7 @@ import { checkLateKey } from './late-key.js';
 import { keepRestrictedRows } from './masking/restricted-rows.js';
 import { checkPartitions } from './mode-rules.js';
 import { keepLeftOut, quarantineOf, stageQuarantine } from './quarantine.js';
-import { heldInputs, mergesByFile, recordsOf } from './repeated-files.js';
+import { heldInputs, mergesByFile, noticeResentFiles, recordsOf } from './repeated-files.js';
 import { sourceProperties } from './source-properties.js';
 import type { StagedLoad, StagedTable } from './staged.js';
 import { CONTRACT_PROPERTY, LEARNED_PROPERTY } from './stored-table.js';
@@ -38,6 +38,7 @@ export async function stageTable(job: Job, planned: TablePlan): Promise<TableOut
 
   const records = await recordsOf(job, planned);
   const held = mergesByFile(job, planned) ? await heldInputs(job, planned, records) : undefined;
+  await noticeResentFiles(job, planned, records);
   const steps = planned.steps
     .map((step) => ({ ...step, inputs: step.inputs.filter((input) => !held?.has(input)) }))
     .filter(({ inputs }) => inputs.length > 0);

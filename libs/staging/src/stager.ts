@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Engine, type Session } from '@lakegate/engine';
 import type { Notice } from '@lakegate/errors';
 import type { Ingestion, Space } from '@lakegate/events';
@@ -80,15 +79,10 @@ export class Stager {
     workspace: Workspace,
     signal: AbortSignal,
   ): Promise<{ files: TypedFile[]; notices: Notice[] }> {
-    const dryRun: Ingestion = {
-      ...{ ...space, version: 1, id: randomUUID(), rootDir: loose.name, attempt: 1, sequence: 0, userName: '' },
-      ...{ role: 'supplier', origin: 'gateway', skipsValidation: false, generatesMetadata: false, makesTables: true },
-      options: { dryRun: true },
-    };
-    return this.engine.session(async (session) => {
-      const job = this.jobOf(dryRun, session, workspace, () => Promise.resolve(undefined));
-      return { files: await typedFiles(job, loose), notices: job.notices };
-    }, signal);
+    return this.engine.session(
+      (session) => typedFiles(space, { session, workspace, readers: this.readers }, loose),
+      signal,
+    );
   }
 
   /** Removes the staged Parquet, once the tables have their copies or never will. */

@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { exactPath, type Session } from '@lakegate/engine';
+import { DEFAULT_SPACE } from '@lakegate/events';
 import { emptyFile, isArchive, ReaderPool, readersFor } from '@lakegate/readers';
-import type { Job } from './job.js';
 import { typedFiles } from './loose-files.js';
 
 /** Reads a local CSV file by a commit's rules where no service runs. Returns SQL for after `FROM`. */
@@ -13,21 +12,20 @@ export async function typedRowsOf(
 ): Promise<string> {
   const [name, readers] = [basename(file), new ReaderPool()];
   const path = isArchive(name) || readersFor(name).length > 0 ? name : `${name}.csv`;
-  // A dry run of loose files reaches no storage, catalog or mask, so the job has none.
-  const job = {
-    ...{ session, readers, workspace: { newPath }, notices: [], checksumOf: () => Promise.resolve(undefined) },
-    ingestion: { id: randomUUID(), rootDir: name, options: { dryRun: true } },
-  } as unknown as Job;
   try {
     const files = [{ path, size: (await stat(file)).size, version: '' }];
-    const typed = await typedFiles(job, {
-      name,
-      files,
-      fetch: () => Promise.resolve(file),
-      reading: {},
-      staysText: false,
-    });
-    for (const { message } of job.notices) log(message);
+    const { files: typed, notices } = await typedFiles(
+      DEFAULT_SPACE,
+      { session, readers, workspace: { newPath } },
+      {
+        name,
+        files,
+        fetch: () => Promise.resolve(file),
+        reading: {},
+        staysText: false,
+      },
+    );
+    for (const { message } of notices) log(message);
     if (typed.length === 0) throw emptyFile(file);
     return `read_parquet([${typed.map(({ path }) => exactPath(path)).join(', ')}], hive_partitioning = false)`;
   } finally {

@@ -31,10 +31,10 @@ export class StoredTable {
   private scanned?: Promise<TableScan>;
 
   private constructor(
-    private readonly job: Job,
     readonly name: TableName,
     readonly metadata: TableMetadata | undefined,
     readonly sources: Sources,
+    private readonly openScan = (): Promise<TableScan> => Promise.resolve(new TableScan()),
   ) {
     const { [CONTRACT_PROPERTY]: contract, [LEARNED_PROPERTY]: learned = '{}' } = metadata?.properties ?? {};
     this.fields = metadata ? currentSchema(metadata).fields : [];
@@ -44,11 +44,13 @@ export class StoredTable {
 
   static async load(job: Job, name: TableName): Promise<StoredTable> {
     const metadata = await job.catalog.loadTable(job.ingestion, name);
-    return new StoredTable(job, name, metadata, await readSources(job.tableFiles, metadata));
+    if (!metadata) return StoredTable.absent(name);
+    const sources = await readSources(job.tableFiles, metadata);
+    return new StoredTable(name, metadata, sources, () => TableScan.open(job.tableFiles, metadata, job.workspace));
   }
 
-  static absent(job: Job, name: TableName): StoredTable {
-    return new StoredTable(job, name, undefined, NO_SOURCES);
+  static absent(name: TableName): StoredTable {
+    return new StoredTable(name, undefined, NO_SOURCES);
   }
 
   require(): this {
@@ -70,9 +72,6 @@ export class StoredTable {
   }
 
   scan(): Promise<TableScan> {
-    const { tableFiles, workspace } = this.job;
-    return (this.scanned ??= this.metadata
-      ? TableScan.open(tableFiles, this.metadata, workspace)
-      : Promise.resolve(new TableScan()));
+    return (this.scanned ??= this.openScan());
   }
 }

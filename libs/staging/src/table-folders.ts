@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '@lakegate/errors';
-import { isPartitionFolder } from '@lakegate/readers';
+import { isPartitionFolder, isUnionFolder } from '@lakegate/readers';
 import { fullName, namePart, parseTableName, type Contract, type TableName } from '@lakegate/schema';
 import { PACKAGE_FILE, README_FILE, type DataFile } from './commit-files.js';
 import type { ContractFile, ContractFiles, Resource } from './contract-files.js';
@@ -42,7 +42,7 @@ export async function tableFolders(job: Job, files: DataFile[], contractFiles: C
   const namingParts = (folder: string, bundle?: string): string[] => {
     const parts = [
       ...rootParts,
-      ...(folder === '.' ? [] : folder.split('/').filter((name) => !isPartitionFolder(name))),
+      ...(folder === '.' ? [] : folder.split('/').filter((name) => !isPartitionFolder(name) && !isUnionFolder(name))),
     ];
     if (!bundle) return parts.slice(0, 2);
     return parts.length === 1 && parts[0] === bundle ? parts : [parts[0]!, bundle];

@@ -6,7 +6,7 @@ import { columnOf, writeParquet } from '@lakegate/tables';
 import { ruleChecks } from './checks.js';
 import type { InputGroup } from './input-groups.js';
 import type { Input } from './input.js';
-import type { Job } from './job.js';
+import type { ReadingJob } from './job.js';
 import type { Variant } from './table-column.js';
 import type { TableColumns } from './table-columns.js';
 import type { Step } from './table-plan.js';
@@ -28,7 +28,7 @@ export class TypedRows {
   bytesPerRow = 0;
 
   constructor(
-    private readonly job: Job,
+    private readonly job: ReadingJob,
     private readonly columns: TableColumns,
     private readonly inputs: Input[],
   ) {}

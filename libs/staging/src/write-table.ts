@@ -3,7 +3,7 @@ import { widenAsDeclared, widenAsNeeded } from './evolution.js';
 import { Findings, type FindingsReport } from './findings.js';
 import { groupInputs, type InputGroup } from './input-groups.js';
 import { withoutRows, type Input } from './input.js';
-import type { Job } from './job.js';
+import type { ReadingJob } from './job.js';
 import type { TableColumns } from './table-columns.js';
 import type { TablePlan } from './table-plan.js';
 import type { Part, TypedRows } from './typed-rows.js';
@@ -22,7 +22,7 @@ const NO_FINDINGS: FindingsReport = { badRows: 0, counts: [], examples: [], exam
 
 /** Writes a table's inputs by the cheapest way that proves every row: at once, after settling types, or row by row. */
 export async function writeTable(
-  job: Job,
+  job: ReadingJob,
   plan: TablePlan,
   columns: TableColumns,
   typed: TypedRows,

@@ -16,7 +16,6 @@ import { literal, parquetFile, QUICK_PARQUET, SOURCE_FILE } from '@lakegate/engi
 import { PARALLEL_REQUESTS } from '@lakegate/storage';
 import pMap from 'p-map';
 import { UsageError } from '../usage-error.js';
-import { withoutJobLitter } from './job-output.js';
 
 interface Files {
   name: string;
@@ -34,11 +33,9 @@ export function withFilesOf<Result>(
     const [found, { dbtable }] = [await addressed(address, addressing, context), addressing.options];
     if (!found) {
       const isUrl = address.includes('://');
-      const { name, files: all } = isUrl
+      const { name, files } = isUrl
         ? await download(address, addressing, context)
         : localFiles(address, addressing.dataDir);
-      const files = withoutJobLitter(all, log);
-      if (files.length === 0) throw new NoFilesError(`${address} holds only what an unfinished job has left.`);
       // Spark's folders are often named like files.
       return use({ name: name.replace(/(?<=.)\.parquet$/i, ''), files });
     }

@@ -3,7 +3,7 @@ import { MASK } from '@lakegate/policy';
 import type { Source } from '@lakegate/readers';
 import { findColumn, withNulls, type ReadingOptions } from '@lakegate/schema';
 import type { InputColumn } from '../input.js';
-import type { Job } from '../job.js';
+import type { ReadingJob } from '../job.js';
 import type { Mask } from './masks.js';
 
 export function textOf({ sql, type }: InputColumn): string {
@@ -12,7 +12,7 @@ export function textOf({ sql, type }: InputColumn): string {
 
 /** Masks values where they leave the reader, so that nothing later in staging ever sees them. */
 export function maskedSource(
-  { anonymizer, ingestion }: Job,
+  { anonymizer, ingestion }: ReadingJob,
   { source, columns, options }: { source: Source; columns: InputColumn[]; options: ReadingOptions },
   masks: Mask[],
 ): { source: Source; columns: InputColumn[] } {
@@ -26,7 +26,7 @@ export function maskedSource(
     const hidden =
       masking === 'mask'
         ? `CASE WHEN ${text} IS NOT NULL THEN ${literal(MASK)} END`
-        : anonymizer.pseudonymSql(ingestion.organization, text);
+        : anonymizer!.pseudonymSql(ingestion.organization, text);
     replacements.push(`${hidden} AS ${column.sql}`);
     return { ...column, type: undefined, holds: 'text' };
   });
