@@ -49,6 +49,12 @@ function reportCopyAs(headers) {
   };
 }
 
+/** Under a KMS key, an ETag is no MD5. */
+function withoutChecksums(headers) {
+  for (const name of Object.keys(headers)) if (/checksum|md5/.test(name)) delete headers[name];
+  return Object.assign(headers, { 'x-amz-server-side-encryption': 'aws:kms' });
+}
+
 async function failsForNow(operation, message = '') {
   const error = await operation.then(
     () => undefined,
@@ -67,6 +73,22 @@ for (const name of Object.keys(STORES)) {
       await failsForNow(storage.copy(source, target), 'has 3 of 7 bytes');
       reportCopyAs(() => wrongChecksum);
       await failsForNow(storage.copy(source, target), 'has another MD5');
+    });
+
+    test('fault 1: a copy that shares no checksum with its source is read back', async () => {
+      let isSpoilt = false;
+      proxy.after = ({ method, url }, answer, response) => {
+        if (!url.split('?')[0].endsWith('/target')) return;
+        if (method === 'HEAD') withoutChecksums(answer.headers);
+        return (
+          method === 'GET' &&
+          isSpoilt &&
+          response.writeHead(answer.statusCode, withoutChecksums(answer.headers)).end('CONTENT')
+        );
+      };
+      expect(await storage.copy({ key: source.key }, target)).toMatchObject({ key: target, size: 7 });
+      isSpoilt = true;
+      await failsForNow(storage.copy({ key: source.key }, target), 'has other bytes');
     });
 
     test('fault 15: a request that gets no answer ends, for another try', async () => {
@@ -119,8 +141,6 @@ s3.describe('a copy on S3 whose size is told', () => {
   });
 
   test('is compared with its source where an ETag is no MD5', async () => {
-    reportCopyAs(() => ({ ...s3.wrongChecksum, 'x-amz-server-side-encryption': 'aws:kms' }));
-    expect(await storage.copy(source, target)).toMatchObject({ key: target, size: 7 });
     reportCopyAs(() => ({ 'content-length': '3', 'x-amz-server-side-encryption': 'aws:kms' }));
     await failsForNow(storage.copy(source, target), 'has 3 of 7 bytes');
   });

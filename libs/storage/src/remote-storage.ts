@@ -1,8 +1,10 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { rename, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
+import { sha256Of } from './checksum.js';
 import type { DiskCache } from './disk-cache.js';
-import { Storage, type LocalCopy, type ObjectRef } from './storage.js';
+import { Storage, unlessGone, type LocalCopy, type ObjectRef } from './storage.js';
+import { badCopy } from './verify-copy.js';
 
 /** What object stores have in common: no folders, no half-written objects, and local files only through a cache. */
 export abstract class RemoteStorage extends Storage {
@@ -29,6 +31,13 @@ export abstract class RemoteStorage extends Storage {
 
   prune(): Promise<void> {
     return Promise.resolve();
+  }
+
+  /** For a copy that shares no checksum with its source. */
+  protected async compareBytes(source: ObjectRef, copy: ObjectRef): Promise<void> {
+    const hashOf = async (object: ObjectRef): Promise<string> => sha256Of([await this.read(object)]);
+    const [original, copied] = await Promise.all([hashOf(source), unlessGone(hashOf(copy))]);
+    if (original !== copied) throw badCopy(source.key, 'has other bytes');
   }
 }
 

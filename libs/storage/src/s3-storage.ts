@@ -85,7 +85,9 @@ export class S3Storage extends RemoteStorage {
   }
 
   async write(key: string, body: Readable | Buffer, { size = 0 } = {}): Promise<void> {
-    const params = { ...this.at(key), Body: body };
+    // Unlike a checksum of its parts, one of the whole object can be compared with a copy's.
+    const hasChecksum = (await this.client.config.requestChecksumCalculation()) === 'WHEN_SUPPORTED';
+    const params = { ...this.at(key), Body: body, ...(hasChecksum && { ChecksumType: 'FULL_OBJECT' as const }) };
     const partSize = partBytes(size, UPLOAD_PART_BYTES, MOST_PARTS);
     await this.request(key, () => new Upload({ client: this.client, params, partSize }).done());
   }
@@ -117,7 +119,7 @@ export class S3Storage extends RemoteStorage {
     ]);
     // A version is usually its object's MD5, and then tells all that a look would.
     if (version && copy.checksums.MD5 === version && copy.size === size) return copy;
-    verifyCopy(source.key, original ?? (await this.inspectSource(source)), copy);
+    await this.verify(original ?? (await this.inspectSource(source)), copy);
     return copy;
   }
 
@@ -130,8 +132,14 @@ export class S3Storage extends RemoteStorage {
       await this.require(source);
     }
     const copy = await this.inspectCopy(source, key);
-    verifyCopy(source.key, source, copy);
+    await this.verify(source, copy);
     return copy;
+  }
+
+  private async verify(source: Inspected, copy: Inspected): Promise<void> {
+    // The ETag of an object in parts depends on where it was cut, so only an equal one tells anything.
+    if (verifyCopy(source.key, source, copy) || (isInParts(copy.version) && copy.version === source.version)) return;
+    await this.compareBytes(source, copy);
   }
 
   private async sendCopy(source: ObjectRef & { size: number }, key: string): Promise<true> {

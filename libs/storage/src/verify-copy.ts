@@ -6,13 +6,13 @@ export interface Fingerprint {
   checksums: Record<string, string | undefined>;
 }
 
-/** Compares the sizes, and every checksum that both sides have. */
-export function verifyCopy(key: string, source: Fingerprint, copy: Fingerprint): void {
+/** Compares the sizes, and every checksum that both sides have. False if they have none in common. */
+export function verifyCopy(key: string, source: Fingerprint, copy: Fingerprint): boolean {
   if (copy.size !== source.size) throw badCopy(key, `has ${copy.size} of ${source.size} bytes`);
-  for (const [algorithm, expected] of Object.entries(source.checksums)) {
-    const found = copy.checksums[algorithm];
-    if (expected && found && found !== expected) throw badCopy(key, `has another ${algorithm}`);
-  }
+  const shared = Object.keys(source.checksums).filter((name) => source.checksums[name] && copy.checksums[name]);
+  const other = shared.find((name) => source.checksums[name] !== copy.checksums[name]);
+  if (other) throw badCopy(key, `has another ${other}`);
+  return shared.length > 0;
 }
 
 /** The source is still there, so the copy is made again. */

@@ -78,7 +78,7 @@ export class AzureStorage extends RemoteStorage {
   }
 
   async copy({ key: sourceKey, version }: ObjectRef, key: string): Promise<StoredObject> {
-    return copyBlob(this.blob(sourceKey), version, this.target(key));
+    return copyBlob(this.blob(sourceKey), version, this.target(key), (source, copy) => this.compareBytes(source, copy));
   }
 
   async remove({ key, version }: ObjectRef): Promise<void> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BlobGetPropertiesResponse as Properties } from '@azure/storage-blob';
 import { codeOf } from '@lakegate/errors';
-import { ObjectGoneError, unlessGone, type StoredObject } from '../storage.js';
+import { ObjectGoneError, unlessGone, type ObjectRef, type StoredObject } from '../storage.js';
 import { badCopy, verifyCopy, type Fingerprint } from '../verify-copy.js';
 import { objectOf, type Blob } from './blob.js';
 
@@ -9,7 +9,12 @@ const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
 /** Azure copies by itself, at any size and between accounts. It may accept a copy and fail it later. */
-export async function copyBlob(source: Blob, version: string | undefined, target: Blob): Promise<StoredObject> {
+export async function copyBlob(
+  source: Blob,
+  version: string | undefined,
+  target: Blob,
+  compareBytes: (source: ObjectRef, copy: ObjectRef) => Promise<void>,
+): Promise<StoredObject> {
   const original = await current(source, version);
   const copyId = await unlessGone(start(source, original.etag, target));
   const copy = copyId ? await outcome(target, copyId) : undefined;
@@ -20,9 +25,11 @@ export async function copyBlob(source: Blob, version: string | undefined, target
       copy && copy.copyId === copyId ? `ended as ${copy.copyStatus}` : 'was refused, or overwritten at once';
     throw badCopy(source.key, copy?.copyStatusDescription ? `${fault} (${copy.copyStatusDescription})` : fault);
   }
-  verifyCopy(source.key, fingerprintOf(original), fingerprintOf(copy));
+  const isVerified = verifyCopy(source.key, fingerprintOf(original), fingerprintOf(copy));
   const exposesSas = source.container.sharesItsSas && target.container.sharesItsSas;
-  return objectOf(target.key, exposesSas ? await forgetSource(target, copy) : copy)!;
+  const stored = objectOf(target.key, exposesSas ? await forgetSource(target, copy) : copy)!;
+  if (!isVerified) await compareBytes(objectOf(source.key, original)!, stored);
+  return stored;
 }
 
 async function current(blob: Blob, version: string | undefined): Promise<Properties> {
