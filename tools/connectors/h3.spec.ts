@@ -80,6 +80,7 @@ test('shapes with holes, islands, overlaps and points on their borders, also pro
   await reference('regions', [
     { path: at('plain.shp'), crs: 'EPSG:4326' },
     { path: at('projected.shp'), crs: 'EPSG:3035' },
+    { path: at('older.shp'), crs: 'EPSG:4179' },
   ]);
   const filtered = (file, region?) => ({
     reading_step: parquet('survey.parquet', { data_columns: ['depth', 'crates'] }),
@@ -93,6 +94,7 @@ test('shapes with holes, islands, overlaps and points on their borders, also pro
     star: filtered('projected.shp', 'Star'),
   };
   await expectAsReference(cases, 1000);
+  expect((await load('older', filtered('older.shp'))).stderr).toContain('older.shp: has an older datum');
   expect((await load('nowhere', filtered('plain.shp', 'Atlantis'))).stderr).toContain(
     'no region "Atlantis". It has Star, Öland.',
   );
@@ -125,6 +127,24 @@ describe('GeoTIFF', () => {
       turned: { ...degrees, transform: [0.125, 0.0625, 5, 0.03125, 0.125, 55], tags: { AREA_OR_POINT: 'Point' } },
     }));
 
+  test('masks, alpha bands, scales and offsets, in the file and beside it', () => {
+    const band = '<PAMRasterBand band="1"><NoDataValue>7</NoDataValue><Scale>0.5</Scale></PAMRasterBand>';
+    const pam = `<SRS>UTM</SRS><GeoTransform>4e5, 100, 0, 6e6, 0, -100</GeoTransform>${band}`;
+    return expectPixels(
+      {
+        masked_tiles: { ...degrees, ...tiles, mask: 'internal' },
+        masked_strips: { ...degrees, blockysize: 7, mask: 'internal' },
+        masked_beside: { ...degrees, ...tiles, mask: 'beside' },
+        rgba: { ...degrees, dtype: 'uint8', count: 4, photometric: 'rgb', alpha: 'yes' },
+        grey_alpha: { ...degrees, dtype: 'uint16', count: 2, interleave: 'band', alpha: 'yes' },
+        colour: { ...degrees, dtype: 'uint8', count: 3, tags: { NODATA_VALUES: '7 7 7' } },
+        scaled: { ...degrees, dtype: 'int16', nodata: -1, scaling: [0.01, -273.15] },
+        overridden: { ...degrees, scaling: [2, 3], dtype: 'float64', pam },
+      },
+      5e-8,
+    );
+  });
+
   test('projected systems, to a few millimetres', () =>
     expectPixels(
       {
@@ -142,7 +162,19 @@ describe('GeoTIFF', () => {
       5e-8,
     ));
 
-  test('another datum, to a few metres', () => expectPixels({ british: metres('EPSG:27700', 400_000, 300_000) }, 3e-5));
+  test('older datums, to a few metres', () =>
+    expectPixels(
+      {
+        british: metres('EPSG:27700', 400_000, 300_000),
+        german: metres('EPSG:31467', 3_500_000, 5_500_000),
+        austrian: metres('EPSG:31287', 400_000, 400_000),
+        irish: metres('EPSG:29902', 200_000, 250_000),
+        dutch: metres('EPSG:28992', 150_000, 450_000),
+        swiss: metres('EPSG:2056', 2_600_000, 1_200_000),
+        belgian: metres('EPSG:31370', 150_000, 170_000),
+      },
+      5e-5,
+    ));
 
   test('many windows, within exclusive bounds, into cells', async () => {
     await write({
@@ -156,18 +188,22 @@ describe('GeoTIFF', () => {
   test('what cannot be read exactly is refused', async () => {
     await write({
       cut: degrees,
+      regional: metres('EPSG:24878', 400_000, 9_000_000),
+      pinned: { ...degrees, pam: '<GCPList><GCP Pixel="0" Line="0" X="5" Y="55"/></GCPList>' },
       lost: { ...degrees, crs: null },
       swapped: { ...degrees, dtype: 'int16', endianness: 'big', compress: 'lzw', predictor: 2 },
     });
     writeFileSync(at('cut.tif'), readFileSync(at('cut.tif')).subarray(0, 9000));
     for (const [name, cause] of Object.entries({
       cut: 'is cut short',
+      regional: 'has an older datum',
+      pinned: 'places the raster by control points',
       lost: 'names no coordinate system',
       swapped: 'is big-endian',
     }))
       expect(await load(name, { reading_step: geotiff(name) })).toMatchObject({
         status: 1,
-        stderr: expect.stringContaining(`${name}.tif: ${cause}`),
+        stderr: expect.stringMatching(`${name}.tif(.aux.xml)?: ${cause}`),
       });
     expect((await load('lost', { reading_step: geotiff('lost', { crs: 'EPSG:4326' }) })).stdout).toContain(
       'got 3,150 rows',

@@ -1,6 +1,6 @@
 import { InputError, listed, shown } from '@lakegate/errors';
 import { readPolygons } from '@lakegate/readers/polygons';
-import { projectionOf } from './projection.js';
+import { projectionOf, UNSURE_DATUM } from './projection.js';
 import { Region } from './region.js';
 
 export type PositionTest = (latitude: number, longitude: number) => boolean;
@@ -20,7 +20,9 @@ export async function shapeFilter(file: string, name: string | undefined): Promi
     throw InputError.of('crs', 'has coordinates that are no degrees. Add its .prj file, or export it again.', { file });
 
   const region = new Region(polygons);
-  if (!isProjected) return (latitude, longitude) => region.contains(longitude, latitude);
-  const { fromDegrees } = await projectionOf(crs, file, 'Save it in EPSG:4326.');
-  return (latitude, longitude) => region.contains(...fromDegrees(longitude, latitude));
+  const fix = 'Save it in EPSG:4326.';
+  const projection = crs ? await projectionOf(crs, file, fix) : undefined;
+  if (!projection || projection.isPlainDegrees) return (latitude, longitude) => region.contains(longitude, latitude);
+  if (!projection.hasSureDatum) throw InputError.of('crs', `${UNSURE_DATUM} ${fix}`, { file });
+  return (latitude, longitude) => region.contains(...projection.fromDegrees(longitude, latitude));
 }

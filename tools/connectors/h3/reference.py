@@ -82,10 +82,23 @@ def raster(job):
         options["nodata"] = float(options["nodata"])
         values[random.random(values.shape) < 0.3] = options["nodata"]
         values[:, :16, :32] = options["nodata"]
-    tags = options.pop("tags", {})
-    with rasterio.open(job["path"], "w", "GTiff", **{**options, "transform": rasterio.Affine(*options["transform"])}) as file:
-        file.update_tags(**tags)
+    tags, mask, scaling, pam = (options.pop(name, None) for name in ("tags", "mask", "scaling", "pam"))
+    if "alpha" in options:
+        values[-1] = random.choice([0, 128, 255], values.shape[1:])
+    if "NODATA_VALUES" in (tags or {}):
+        values[random.random(values.shape) < 0.6] = 7
+    options["transform"] = rasterio.Affine(*options["transform"])
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=mask == "internal"), rasterio.open(job["path"], "w", "GTiff", **options) as file:
+        file.update_tags(**tags or {})
         file.write(values)
+        if scaling:
+            file.scales, file.offsets = [scaling[0]], [scaling[1]]
+        if mask:
+            file.build_overviews([2])
+            file.write_mask(random.random(values.shape[1:]) < 0.6)
+    if pam:
+        with open(job["path"] + ".aux.xml", "w") as file:
+            file.write(f"<PAMDataset>{pam.replace('UTM', rasterio.CRS.from_epsg(32632).to_wkt())}</PAMDataset>")
 
 
 def read(step):
@@ -95,6 +108,8 @@ def read(step):
         return columns[[*keys, *data, "latitude", "longitude"]], keys, data
     with rasterio.open(step["file_path"]) as file:
         band = file.read(1, masked=True)
+        if (file.scales[0], file.offsets[0]) != (1, 0):
+            band = band.astype(float) * file.scales[0] + file.offsets[0]
         rows, columns = numpy.nonzero(~numpy.ma.getmaskarray(band))
         longitude, latitude = rasterio.warp.transform(file.crs, "EPSG:4326", *(file.transform * (columns, rows)))
     frame = pandas.DataFrame({step["data_field"]: band.compressed(), "latitude": latitude, "longitude": longitude})

@@ -1,4 +1,6 @@
 import { InputError } from '@lakegate/errors';
+import { projectionOf, UNSURE_DATUM } from '../projection.js';
+import type { Raster } from './description.js';
 
 export const CRS_FIX = 'Give the reading step a crs as a PROJ string, or reproject the file to EPSG:4326.';
 
@@ -14,13 +16,26 @@ type GeoKeys = Record<string, unknown>;
 const parameter = (definition: string, name: string): number =>
   Number(new RegExp(`\\+${name}=(\\S+)`).exec(definition)?.[1]);
 
+/** For proj4. Undefined if it is WGS 84 in degrees. The user may declare `EPSG:CODE`, a PROJ string or WKT. */
+export async function rasterCrs({ file, geoKeys, wkt }: Raster, declared?: string): Promise<string | undefined> {
+  const text = declared ?? wkt;
+  const code = Number(/(?:^EPSG:|"EPSG",\s*"?)(\d+)(?:"?]])?$/i.exec(text ?? '')?.[1]);
+  if (declared && !code) return declared;
+  const keys = code
+    ? { [code >= 4000 && code < 5000 ? 'GeographicTypeGeoKey' : 'ProjectedCSTypeGeoKey']: code }
+    : geoKeys;
+  const crs = text && !code ? text : await crsOf(keys, file);
+  if (!crs || 'GeogTOWGS84GeoKey' in keys || (await projectionOf(crs, file, CRS_FIX)).hasSureDatum) return crs;
+  const fix = 'Reproject the file to EPSG:4326, or give the reading step a crs with the +towgs84 of your region';
+  const example = crs.includes('+towgs84') ? `. A common one is "${crs.trim()}"` : '';
+  throw InputError.of('crs', `${UNSURE_DATUM} ${fix}${example}.`, { file });
+}
+
 /**
- * A raster's coordinate system for proj4. Undefined if it is WGS 84 in degrees.
- *
  * A list of EPSG codes knows the datums' shifts but is old. A translator of GeoTIFF's keys is current but knows no
  * shift. So the list comes first, unless the translator contradicts it.
  */
-export async function crsOf(keys: GeoKeys, file: string): Promise<string | undefined> {
+async function crsOf(keys: GeoKeys, file: string): Promise<string | undefined> {
   const refuse = (cause: string): never => {
     throw InputError.of('crs', `${cause}. ${CRS_FIX}`, { file });
   };
@@ -62,11 +77,4 @@ export async function crsOf(keys: GeoKeys, file: string): Promise<string | undef
   if (major === 6_378_137 || major === parameter(translated, 'b') || translated.includes('+towgs84')) return translated;
   const shift = /\+(towgs84|datum)=\S+/.exec(listed(keys.GeographicTypeGeoKey) ?? '')?.[0];
   return shift ? `${translated} ${shift}` : refuse('has a datum whose shift to WGS 84 is not known');
-}
-
-/** As the user gives it: `EPSG:CODE`, a PROJ string or WKT. */
-export async function declaredCrs(text: string, file: string): Promise<string | undefined> {
-  const code = Number(/^EPSG:(\d+)$/i.exec(text)?.[1]);
-  if (!code) return text;
-  return crsOf({ [code >= 4000 && code < 5000 ? 'GeographicTypeGeoKey' : 'ProjectedCSTypeGeoKey']: code }, file);
 }

@@ -7,8 +7,8 @@ import { Tinypool } from 'tinypool';
 import { POSITION, type RasterReading } from '../config.js';
 import type { Load } from '../job.js';
 import { checkUnique, type Points } from '../points.js';
-import { crsOf, declaredCrs } from './crs.js';
-import { Band } from './image.js';
+import { rasterCrs } from './crs.js';
+import { describeRaster } from './description.js';
 import type work from './raster.worker.js';
 import type { PixelRequest } from './raster.worker.js';
 
@@ -23,13 +23,13 @@ export async function readRaster(session: Session, reading: RasterReading, { log
     [...POSITION, name].map((name) => ({ name })),
     config.file,
   );
-  const { type, crs, blocks, blockPixels } = await Band.use(file, async ({ type, geoKeys, blocks, blockPixels }) => ({
-    ...{ type, blocks, blockPixels },
-    crs: await (reading.crs ? declaredCrs(reading.crs, file) : crsOf(geoKeys, file)),
-  }));
+  const raster = await describeRaster(file);
+  const { blocks, blockPixels, scale, offset } = raster;
+  const crs = await rasterCrs(raster, reading.crs);
   const step = Math.ceil(WINDOW_PIXELS / blockPixels);
   const windows = Array.from({ length: Math.ceil(blocks / step) }, (_, index): PixelRequest => ({
     reading,
+    raster,
     crs,
     blocks: [index * step, Math.min((index + 1) * step, blocks)],
   }));
@@ -52,7 +52,11 @@ export async function readRaster(session: Session, reading: RasterReading, { log
   }
   if (outOfBounds > 0)
     log(`Left out: ${counted(outOfBounds, 'pixel')} on or outside the bounds of latitude and longitude.`);
-  const rows = `(SELECT latitude, longitude, value::${type} AS ${identifier(name)} FROM pixels)`;
+  const isScaled = scale !== 1 || offset !== 0;
+  if (isScaled) log(`The file’s scale, ${scale}, and its offset, ${offset}, were applied.`);
+  const type = isScaled ? 'DOUBLE' : raster.type;
+  const value = isScaled ? `value * '${scale}'::DOUBLE + '${offset}'::DOUBLE` : `value::${type}`;
+  const rows = `(SELECT latitude, longitude, ${value} AS ${identifier(name)} FROM pixels)`;
   return { name: file, rows, keys: [], data: [{ name, type }] };
 }
 

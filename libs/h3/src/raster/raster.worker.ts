@@ -2,14 +2,16 @@ import { InputError, type Problem } from '@lakegate/errors';
 import { Tinypool } from 'tinypool';
 import type { RasterReading } from '../config.js';
 import { projectionOf, type Projection } from '../projection.js';
+import { Band, type Block } from './band.js';
 import { CRS_FIX } from './crs.js';
-import { Band } from './image.js';
+import type { Affine, Raster } from './description.js';
 import { interpolate, SPAN, type Locate } from './line.js';
 
 const WORTH_A_CURVE = 12;
 
 export interface PixelRequest {
   reading: RasterReading;
+  raster: Raster;
   crs?: string;
   blocks: [start: number, end: number];
 }
@@ -23,7 +25,7 @@ export interface Pixels {
 /** An error loses its class between threads, so the user's errors travel as data. */
 export default async function work(request: PixelRequest): Promise<Pixels | { problems: Problem[] }> {
   try {
-    const pixels = await Band.use(request.reading.file_path, (band) => pixelsOf(band, request));
+    const pixels = await Band.use(request.raster, (band) => pixelsOf(band, request));
     // The buffer changes threads without a copy.
     const movable = { [Tinypool.transferableSymbol]: pixels.triples.buffer, [Tinypool.valueSymbol]: pixels };
     return Tinypool.move(movable as never) as unknown as Pixels;
@@ -33,16 +35,16 @@ export default async function work(request: PixelRequest): Promise<Pixels | { pr
   }
 }
 
-async function pixelsOf(band: Band, { reading, crs, blocks: [start, end] }: PixelRequest): Promise<Pixels> {
+async function pixelsOf(band: Band, { reading, raster, crs, blocks: [start, end] }: PixelRequest): Promise<Pixels> {
   const toDegrees = crs ? (await projectionOf(crs, reading.file_path, CRS_FIX)).toDegrees : undefined;
-  const gatherer = new Gatherer(band, reading, (end - start) * band.blockPixels, toDegrees);
+  const gatherer = new Gatherer(raster.affine, reading, (end - start) * raster.blockPixels, toDegrees);
   for (let index = start; index < end; index++) {
     const block = await band.block(index);
     if (!block) continue;
     const { left, top, width, values } = block;
     for (let line = 0; line * width < values.length; line++) {
       for (let column = 0; column < width; column += SPAN)
-        gatherer.add(values, line * width + column, Math.min(SPAN, width - column), left + column, top + line);
+        gatherer.add(block, line * width + column, Math.min(SPAN, width - column), left + column, top + line);
     }
   }
   return gatherer.pixels;
@@ -51,7 +53,6 @@ async function pixelsOf(band: Band, { reading, crs, blocks: [start, end] }: Pixe
 /** Keeps the pixels that have data and lie within the bounds. */
 class Gatherer {
   private readonly triples: Float64Array;
-  private readonly affine: Band['affine'];
   private readonly withData = new Int32Array(SPAN);
   private readonly xs = new Float64Array(SPAN);
   private readonly ys = new Float64Array(SPAN);
@@ -59,13 +60,12 @@ class Gatherer {
   private outOfBounds = 0;
 
   constructor(
-    private readonly band: Band,
+    private readonly affine: Affine,
     private readonly bounds: RasterReading,
     mostPixels: number,
     private readonly toDegrees?: Projection['toDegrees'],
   ) {
     this.triples = new Float64Array(3 * mostPixels);
-    this.affine = band.affine;
   }
 
   get pixels(): Pixels {
@@ -73,15 +73,10 @@ class Gatherer {
   }
 
   /** `count` values from `first` on, which lie in the raster's `row` from the column `left`. */
-  add(values: ArrayLike<number>, first: number, count: number, left: number, row: number): void {
+  add({ values, hasData }: Block, first: number, count: number, left: number, row: number): void {
     const { withData, xs, ys, triples } = this;
-    const { noData } = this.band;
-    const skipsNaN = Number.isNaN(noData);
     let found = 0;
-    for (let at = 0; at < count; at++) {
-      const value = values[first + at]!;
-      if (value !== noData && !(skipsNaN && Number.isNaN(value))) withData[found++] = at;
-    }
+    for (let at = 0; at < count; at++) if (hasData[first + at]) withData[found++] = at;
     if (found === 0) return;
     this.locate(found, left, row);
 
