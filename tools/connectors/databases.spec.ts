@@ -14,7 +14,15 @@ async function postgresSql(url, text) {
 }
 
 async function mysqlSql(uri, sql) {
-  const client = await mysql.createConnection({ uri, rowsAsArray: true, multipleStatements: true, dateStrings: true });
+  // MySQL takes a password only over TLS, and makes its own certificate.
+  const ssl = uri.startsWith('mysql:') ? { rejectUnauthorized: false } : undefined;
+  const client = await mysql.createConnection({
+    uri,
+    ssl,
+    rowsAsArray: true,
+    multipleStatements: true,
+    dateStrings: true,
+  });
   const [rows] = await client.query(sql).finally(() => client.end());
   return Array.isArray(rows) ? rows.map(String) : [];
 }
@@ -97,7 +105,7 @@ describe.each([
     expect(await space.cells('own')).toEqual([part(3)]);
   });
 
-  test('an incremental load reads from the newest stored row on', async () => {
+  test('an incremental load reads from the first row on that the table lacks, however late it was committed', async () => {
     await sql(`CREATE TABLE orders (id int, port text, changed timestamp(6) NULL);
       INSERT INTO orders VALUES (1, 'Kiel', '2024-01-01'), (2, 'Oslo', '2024-02-01 10:00:00.5')`);
     const args = [
@@ -121,7 +129,18 @@ describe.each([
       'Vigo',
       'Hull',
     ]);
+    // The count of rows stays the same, and both values lie below the highest.
+    await sql(`DELETE FROM orders WHERE id = 3; INSERT INTO orders VALUES (5, 'Cork', '2024-01-20')`);
+    expect((await load()).tables).toMatchObject([{ inserted: 1 }]);
+    await sql(`UPDATE orders SET port = 'Sète', changed = '2024-01-10' WHERE id = 1`);
+    await load();
+    expect((await space.cells('(SELECT port FROM shop.orders ORDER BY id)')).join()).toBe('Sète,Oslo,Vigo,Hull,Cork');
+
     expect((await space.cli('ingest', server.url, ...args.toSpliced(4, 2))).status).toBe(2);
+    expect((await space.cli('ingest', server.url, ...args.with(-1, 'port'))).stderr).toContain('needs whole numbers');
+    await sql(`INSERT INTO orders VALUES (0, 'Riga', NULL)`);
+    expect((await space.cli('ingest', server.url, ...args.with(-1, 'ID'))).status).toBe(0);
+    expect(await space.cells('(SELECT port FROM shop.orders WHERE id = 0)')).toEqual([['Riga']]);
   });
 
   test('a write that fails or would change a value leaves the table as it was', async () => {

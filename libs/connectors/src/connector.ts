@@ -33,6 +33,15 @@ export interface Batch {
   replaces?: string;
 }
 
+/** Asks only for the rows that a table lacks, or has with another value in `column`. */
+export interface Increment {
+  /** It changes whenever its row does. */
+  column: string;
+  keys: string[];
+  /** A Parquet file of those columns, as the table has them. Absent while there is no table. */
+  stored?: string;
+}
+
 /** A kind of place that datasets lie in. It imports its driver when it is first used. */
 export interface Connector<Context = ConnectorContext> {
   formats: Format[];
@@ -44,7 +53,7 @@ export interface Connector<Context = ConnectorContext> {
   /** Options that the command line has unless it is given others. */
   commandLineOptions?(address: string): Record<string, string>;
   /** Where the rows pass through one Parquet file anyway: its path. It spares `lakegate ingest` a copy. */
-  fetch?(dataset: Dataset, context: Context): Promise<string | undefined>;
+  fetch?(dataset: Dataset, context: Context, increment?: Increment): Promise<string | undefined>;
   /** A query over local files for its columns and `SOURCE_FILE`. Undefined if there is nothing at that place. */
   read(dataset: Dataset, context: Context): Promise<string | undefined>;
   /** It is called again after a crash, and must then not write the rows twice. Returns what it did, as a sentence. */

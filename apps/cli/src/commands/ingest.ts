@@ -4,10 +4,9 @@ import { localFiles, uploadFiles, type LocalFile } from '@lakegate/client';
 import type { CommitOptions, IngestionStatus } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
 import { Progress } from '../progress.js';
-import { UsageError } from '../usage-error.js';
 import { follow } from './follow.js';
+import { incrementOf } from './incremental.js';
 import { printOutcome } from './outcome.js';
-import { highestValue } from './query.js';
 
 export interface IngestOptions
   extends
@@ -18,7 +17,7 @@ export interface IngestOptions
   json?: boolean;
 }
 
-interface SourceOptions {
+export interface SourceOptions {
   format?: string;
   option: Record<string, string>;
   fromTable?: string;
@@ -36,21 +35,13 @@ export async function ingest(source: string, options: IngestOptions & SourceOpti
   const load = ({ name, files }: ReturnType<typeof localFiles>): Promise<number> =>
     commit(table ?? name, files, { table, mode, key, vcf }, options);
   if (isFile) return load(localFiles(source));
-  const [{ withFilesOf }, increment] = await Promise.all([import('./outside.js'), incrementOf(options)]);
-  const all = { ...options.option, ...(fromTable && { dbtable: fromTable }), ...(query && { query }), ...increment };
-  return withFilesOf(source, { format, options: all, dataDir }, load);
-}
-
-/** The options that make a database leave out the rows that are older than the table's newest. */
-async function incrementOf(options: IngestOptions & SourceOptions): Promise<Record<string, string>> {
-  const { incremental, table, key, mode = 'merge', fromTable, query } = options;
-  if (!incremental) return {};
-  if (!table || !key || mode !== 'merge' || !(fromTable ?? query))
-    throw new UsageError(
-      '--incremental merges a database’s new rows, so it needs --from-table or --query, --table and --key, and no other --mode.',
-    );
-  const from = await withClient(options, (client) => highestValue(client, table, incremental));
-  return from === undefined ? {} : { incrementalColumn: incremental, incrementalFrom: from };
+  const { withFilesOf } = await import('./outside.js');
+  const all = { ...options.option, ...(fromTable && { dbtable: fromTable }), ...(query && { query }) };
+  return withFilesOf(
+    source,
+    { format, options: all, dataDir, incrementAt: (path) => incrementOf(options, path) },
+    load,
+  );
 }
 
 export function reprocess(table: string, options: IngestOptions): Promise<number> {

@@ -11,6 +11,7 @@ import {
   withOwnContext,
   type Addressing,
   type ConnectorContext,
+  type Increment,
 } from '@lakegate/connectors/outside';
 import { literal, parquetFile, QUICK_PARQUET, SOURCE_FILE } from '@lakegate/engine';
 import { PARALLEL_REQUESTS } from '@lakegate/storage';
@@ -27,10 +28,11 @@ const log = (text: string): void => void process.stderr.write(text);
 
 export function withFilesOf<Result>(
   address: string,
-  addressing: Addressing & { dataDir: string },
+  addressing: Addressing & { dataDir: string; incrementAt: (path: string) => Promise<Increment | undefined> },
   use: (files: Files) => Promise<Result>,
 ): Promise<Result> {
   return withOwnContext(log, async (context) => {
+    const increment = await addressing.incrementAt(context.task.workspace.newPath());
     const [found, { dbtable }] = [await addressed(address, addressing, context), addressing.options];
     if (!found) {
       const isUrl = address.includes('://');
@@ -43,7 +45,7 @@ export function withFilesOf<Result>(
       return use({ name: name.replace(/(?<=.)\.parquet$/i, ''), files });
     }
     const { connector, dataset } = found;
-    const location = await (connector.fetch?.(dataset, context) ??
+    const location = await (connector.fetch?.(dataset, context, increment) ??
       copyOf(await connector.read(dataset, context), context));
     if (!location)
       throw new NoFilesError(`There is nothing to read at ${[dataset.id, dbtable].filter(Boolean).join(', table ')}.`);

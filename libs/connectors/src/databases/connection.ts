@@ -59,6 +59,9 @@ function explain(error: unknown, wasConnected: boolean): string {
   const { detail, where, errors = [error] } = error as { detail?: string; where?: string; errors?: unknown[] };
   const cause = [...errors.map(messageOf), detail, where && `(${where})`].filter(Boolean).join(' ').replace(/\.$/, '');
   if (wasConnected) return `${cause}.`;
+  // The driver's own advice names options that a URL does not have here.
+  if (cause.includes('RSA public key'))
+    return 'cannot connect: this user’s password is sent only over TLS. Add sslmode=require to the URL.';
   const fix = NO_TLS.test(cause)
     ? 'To connect without TLS, add sslmode=disable to the URL.'
     : /certificate/i.test(cause)

@@ -1,9 +1,10 @@
 import { literal, parquetFile, SOURCE_FILE } from '@lakegate/engine';
 import { counted, InputError, shown } from '@lakegate/errors';
-import type { Connector, ConnectorContext } from '../connector.js';
+import type { Connector, ConnectorContext, Increment } from '../connector.js';
 import { isOn, lowerCased, withoutSecrets, type Dataset, type Options } from '../dataset.js';
 import { dialectOf, findDialect, withDatabase } from './connection.js';
 import type { Database, Dialect } from './dialect.js';
+import { narrowed } from './increment.js';
 import { fetchRows } from './reading.js';
 import { TableWrite } from './table-write.js';
 
@@ -51,9 +52,9 @@ export const databases: Connector = {
     }),
 };
 
-function fetch(dataset: Dataset, context: ConnectorContext): Promise<string | undefined> {
+function fetch(dataset: Dataset, context: ConnectorContext, increment?: Increment): Promise<string | undefined> {
   return connected(dataset, 'read', context, async (database, dialect, options) => {
-    const { query, dbtable, incrementalcolumn, incrementalfrom } = options;
+    const { query, dbtable } = options;
     let rows = query?.replace(/[\s;]+$/, '') ?? (dbtable?.trimStart().startsWith('(') && `SELECT * FROM ${dbtable}`);
     if (!rows) {
       const table = tableOf(dataset, options, dialect);
@@ -62,12 +63,8 @@ function fetch(dataset: Dataset, context: ConnectorContext): Promise<string | un
     }
     // The line break ends a last comment.
     rows = `${withRunValues(rows, dialect, context)}\n`;
-    if (incrementalcolumn && incrementalfrom !== undefined) {
-      const column = dialect.quote(incrementalcolumn);
-      // A row may have arrived since with the very same value, or with none.
-      rows = `SELECT * FROM (${rows}) AS i WHERE ${column} >= ${dialect.literal(incrementalfrom)} OR ${column} IS NULL`;
-    }
     if (dialect.beginReading) await database.run(dialect.beginReading);
+    if (increment) rows = await narrowed(rows, increment, database, dialect, context);
     return fetchRows(database, rows, context);
   });
 }

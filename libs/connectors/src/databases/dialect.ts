@@ -17,6 +17,10 @@ export interface RemoteColumn {
   otherwise?: PrimitiveType;
 }
 
+export function namesOf(columns: RemoteColumn[], quote: Dialect['quote']): string {
+  return columns.map(({ name }) => quote(name)).join(', ');
+}
+
 /** One connection, whose time zone is UTC. */
 export interface Database {
   run(sql: string): Promise<unknown[][]>;

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { MOST_DECIMAL_DIGITS, type PrimitiveType } from '@lakegate/schema';
 import type { FieldPacket, QueryResult, ResultSetHeader } from 'mysql2';
 import type { Address } from './address.js';
-import type { Database, Dialect, RemoteColumn } from './dialect.js';
+import { namesOf, type Database, type Dialect, type RemoteColumn } from './dialect.js';
 import { commaJoined, escapedSql, tabText } from './tab-text.js';
 
 const NATIVE: Partial<Record<PrimitiveType | 'json', string>> = {
@@ -20,7 +20,6 @@ const [BINARY_CHARACTER_SET, UNSIGNED_FLAG] = [63, 32];
 
 const quote = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 const literal = (text: string): string => `'${text.replace(/['\\]/g, '$&$&')}'`;
-const namesOf = (columns: RemoteColumn[]): string => columns.map(({ name }) => quote(name)).join(', ');
 
 export const mysql: Dialect = {
   schemes: ['mysql', 'mariadb'],
@@ -39,7 +38,7 @@ export const mysql: Dialect = {
   stage: 'lakegate_stage',
   createStage(table, columns, keys) {
     const index = keys.map(({ name, native }) => quote(name) + (native.endsWith('BLOB') ? '(60)' : ''));
-    return `CREATE TEMPORARY TABLE lakegate_stage (INDEX (${index.join(', ')})) SELECT ${namesOf(columns)} FROM ${table} LIMIT 0`;
+    return `CREATE TEMPORARY TABLE lakegate_stage (INDEX (${index.join(', ')})) SELECT ${namesOf(columns, quote)} FROM ${table} LIMIT 0`;
   },
   same: (a, b) => `${a} <=> ${b}`,
   update: ({ table, stage, on, set }) =>
@@ -154,7 +153,7 @@ async function open({ host, port = 3306, database, user, password, tls }: Addres
     },
     async load(table, columns, lines) {
       for await (const rows of commaJoined(lines))
-        await run(`INSERT INTO ${table} (${namesOf(columns)}) VALUES ${rows}`);
+        await run(`INSERT INTO ${table} (${namesOf(columns, quote)}) VALUES ${rows}`);
     },
     close() {
       closed.abort(new Error('The connection was closed.'));

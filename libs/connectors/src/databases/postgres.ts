@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { identifier } from '@lakegate/engine';
 import { MOST_DECIMAL_DIGITS, type PrimitiveType } from '@lakegate/schema';
 import type { Address } from './address.js';
-import type { Database, Dialect, RemoteColumn } from './dialect.js';
+import { namesOf, type Database, type Dialect, type RemoteColumn } from './dialect.js';
 import { escapedSql, NULL_TEXT } from './tab-text.js';
 
 const NATIVE: Partial<Record<PrimitiveType | 'json', string>> = {
@@ -33,7 +33,7 @@ export const postgres: Dialect = {
   empty: (table) => `TRUNCATE ${table}`,
   stage: 'pg_temp.lakegate_stage',
   createStage: (table, columns) =>
-    `CREATE TEMP TABLE lakegate_stage AS SELECT ${columns.map(({ name }) => identifier(name)).join(', ')} FROM ${table} LIMIT 0`,
+    `CREATE TEMP TABLE lakegate_stage AS SELECT ${namesOf(columns, identifier)} FROM ${table} LIMIT 0`,
   analyzeStage: 'ANALYZE pg_temp.lakegate_stage',
   // IS NOT DISTINCT FROM would compare every pair of rows.
   same: (a, b) => `ARRAY[${a}] = ARRAY[${b}]`,
@@ -107,10 +107,7 @@ async function open({ host, port = 5432, database, user, password, schema, tls }
     dump: (query, columns) =>
       client.query(copy.to(`COPY (SELECT '', ${columns.map(dumped).join(', ')} FROM (${query}) AS q) TO STDOUT`)),
     load: (table, columns, lines) =>
-      pipeline(
-        lines,
-        client.query(copy.from(`COPY ${table} (${columns.map(({ name }) => identifier(name)).join(', ')}) FROM STDIN`)),
-      ),
+      pipeline(lines, client.query(copy.from(`COPY ${table} (${namesOf(columns, identifier)}) FROM STDIN`))),
     close: () => void client.end().catch(() => undefined),
   };
 }

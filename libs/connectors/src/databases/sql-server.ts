@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import type { PrimitiveType } from '@lakegate/schema';
 import type { Address } from './address.js';
-import type { Database, Dialect, RemoteColumn } from './dialect.js';
+import { namesOf, type Database, type Dialect, type RemoteColumn } from './dialect.js';
 import { commaJoined, tabText } from './tab-text.js';
 
 const NATIVE: Partial<Record<PrimitiveType | 'json', string>> = {
@@ -34,7 +34,6 @@ const TYPES: Record<string, [RemoteColumn['type'], style?: number]> = {
 const quote = (name: string): string => `[${name.replaceAll(']', ']]')}]`;
 // A backslash before a line break would join the two lines.
 const literal = (text: string): string => `N'${text.replaceAll("'", "''").replace(/\\(?=[\r\n])/g, "\\' + N'")}'`;
-const namesOf = (columns: RemoteColumn[]): string => columns.map(({ name }) => quote(name)).join(', ');
 
 export const sqlServer: Dialect = {
   schemes: ['sqlserver', 'mssql'],
@@ -49,7 +48,7 @@ export const sqlServer: Dialect = {
   stage: '#lakegate_stage',
   // With a UNION, the copy does not inherit IDENTITY.
   createStage: (table, columns) =>
-    `SELECT TOP 0 ${namesOf(columns)} INTO #lakegate_stage FROM ${table} UNION ALL SELECT TOP 0 ${namesOf(columns)} FROM ${table}`,
+    `SELECT TOP 0 ${namesOf(columns, quote)} INTO #lakegate_stage FROM ${table} UNION ALL SELECT TOP 0 ${namesOf(columns, quote)} FROM ${table}`,
   same: (a, b) => `EXISTS (SELECT ${a} INTERSECT SELECT ${b})`,
   update: ({ table, stage, on, set }) =>
     `UPDATE t SET ${set.map((pair) => pair.join(' = ')).join(', ')} FROM ${table} AS t JOIN ${stage} AS s ON ${on}`,
@@ -135,7 +134,7 @@ async function open({ host, port, instance, database, user, password, tls }: Add
     dump: (query, columns) => tabText(rowsOf(`SELECT ${columns.map(dumped).join(', ')} FROM (${query}) AS q`), String),
     async load(table, columns, lines) {
       const shape = columns.map((_, index) => `c${index} nvarchar(max) '$[${index}]'`).join(', ');
-      const insert = `INSERT INTO ${table} (${namesOf(columns)}) SELECT ${columns.map(loaded).join(', ')} FROM OPENJSON(@given) WITH (${shape})`;
+      const insert = `INSERT INTO ${table} (${namesOf(columns, quote)}) SELECT ${columns.map(loaded).join(', ')} FROM OPENJSON(@given) WITH (${shape})`;
       for await (const rows of commaJoined(lines)) await run(insert, `[${rows}]`);
     },
     close: () => connection.close(),
