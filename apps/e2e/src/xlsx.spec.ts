@@ -238,10 +238,11 @@ test('a formula without a result is reported on its row', async () => {
   ]);
 });
 
-test('a result that may be a placeholder gets a notice', async () => {
+test('a result that is a library’s placeholder counts as none', async () => {
   const rows = [['n'], [cell('', '<f>1+1</f><v>0</v>')]];
-  const { notices } = await load(workbook({ Sheet1: rows }, { settings: '<calcPr fullCalcOnLoad="1"/>' }));
-  expect(notices).toContain('may be a placeholder');
+  const content = workbook({ Sheet1: rows }, { settings: '<calcPr fullCalcOnLoad="1"/>' });
+  expect((await freshSpace().refused({ 'a.xlsx': content }))[0].message).toContain('never calculated');
+  expect((await load(workbook({ Sheet1: rows }))).cells).toEqual([['0']]);
 });
 
 describe('refused, with the cause', () => {
@@ -321,4 +322,47 @@ test('a commit’s key and types go to the sheets that have the columns, and eac
   expect(await space.types('tables.data_sites')).toEqual({ site: 'string' });
   const { errors } = await space.commit(month(3), { types: { sight: 'VARCHAR' } });
   expect(errors[0].code).toBe('unknown-column');
+});
+
+test('merged cells tell how far a header’s groups reach, also in a long sheet', async () => {
+  const merges = (...ranges) => `<mergeCells>${ranges.map((ref) => `<mergeCell ref="${ref}"/>`).join('')}</mergeCells>`;
+  const rows = [[null, 'Temp'], ['Site', 'min', 'max', 'kg'], ...Array(300).fill(['Kiel', 1, 2, 3])];
+  const long = await load(workbook({ Sheet1: sheetData(rows) + merges('B1:C1') }));
+  expect([Object.keys(long.types), long.cells.length]).toEqual([['Site', 'Temp min', 'Temp max', 'kg'], 300]);
+
+  const texts = (count) => {
+    const all = [
+      ['Name', 'Address'],
+      [null, 'Street', 'Town'],
+      ['Ann', 'Quay', 'Kiel'],
+      ...Array(count).fill([null, 'Pier', 'Oslo']),
+    ];
+    return workbook({ Sheet1: sheetData(all) + merges('A1:A2', 'B1:C1') });
+  };
+  expect(Object.keys((await load(texts(1))).types)).toEqual(['Name', 'Address Street', 'Address Town']);
+  expect((await freshSpace().refused({ 'a.xlsx': texts(300) }))[0].message).toContain('"Header row: 1-2"');
+});
+
+test('each sheet can have its own reading options, and its table remembers them', async () => {
+  const space = freshSpace();
+  const month = (month) => ({
+    'a.xlsx': workbook({
+      'Net hauls': [
+        ['day', 'catch', 'depth'],
+        ['local', 'kg', 'm'],
+        [`01/0${month}/2024`, 2, 3],
+      ],
+      Sites: [['day'], [`01/0${month}/2024`]],
+    }),
+  });
+  const reading = { 'Header row [net hauls]': '1-2', 'Date order [Sites]': 'month first', 'Date order': 'day first' };
+  await space.load(month(2), { reading });
+  await space.load(month(3), { dataset: 'march', table: 'tables.data' });
+  await space.load({}, { table: 'tables.data_sites', reprocess: true });
+  expect((await space.cells('data_sites', 'ORDER BY ALL')).join()).toBe('2024-01-02,2024-01-03');
+  expect(await space.query('FROM data_net_hauls ORDER BY ALL')).toEqual(
+    ['2024-02-01', '2024-03-01'].map((day) => ({ 'day local': day, 'catch kg': 2, 'depth m': 3 })),
+  );
+  const misspelt = { ...month(4), 'README.txt': 'Header row [Hauls]: 1-2' };
+  expect((await freshSpace().refused(misspelt))[0].message).toContain('has no sheet "hauls"');
 });

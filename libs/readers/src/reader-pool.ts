@@ -3,7 +3,7 @@ import { Tinypool } from 'tinypool';
 import { pastLimit } from './limits.js';
 import type { InputFile, ReadContext, Source } from './reader.js';
 import type { WorkResult } from './reader.worker.js';
-import { readerOf } from './registry.js';
+import { readerOf, readersFor } from './registry.js';
 import { THREADS } from './shares.js';
 
 const HEAP_MB = 640;
@@ -23,6 +23,14 @@ export class ReaderPool {
   async open(path: string, file: InputFile, context: Omit<ReadContext, 'work'>): Promise<Source[]> {
     const reader = await readerOf({ ...file, name: path });
     return reader.open(file, { ...context, work: (request) => this.work(reader.format, request, file) });
+  }
+
+  /** None for a format without sheets, whose file is then not fetched. */
+  async sheets(path: string, fetch: () => Promise<InputFile>): Promise<string[]> {
+    const reader = readersFor(path).find((each) => 'sheets' in each);
+    if (!reader) return [];
+    const file = await fetch();
+    return reader.sheets!(file, { work: (request) => this.work(reader.format, request, file) });
   }
 
   onModuleDestroy(): Promise<void> {

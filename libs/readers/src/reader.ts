@@ -31,7 +31,8 @@ export interface SourceColumn {
 
 /** One table's worth of a file. Its relations are SQL for after `FROM`; their columns `c0`, `c1`, … follow `columns`. */
 export interface Source {
-  /** The sheet's name, if the file has several sheets with data. */
+  sheet?: string;
+  /** The sheet's name again, if the file has several sheets with data. */
   part?: string;
   columns: SourceColumn[];
   /** Every row in the file's order, the quickest way. Absent if the file is known to have broken rows. */
@@ -75,6 +76,8 @@ export interface Reader<Request = never, Answer = never> {
   companions?: { required: string[]; optional: string[] };
   /** Where formats share an extension: whether this file is of this one. */
   claims?(file: InputFile): Promise<boolean>;
+  /** The names of a workbook's sheets, without reading them. */
+  sheets?(file: InputFile, context: Pick<ReadContext<Request, Answer>, 'work'>): Promise<string[]>;
   open(file: InputFile, context: ReadContext<Request, Answer>): Promise<Source[]>;
   /** Parsing in JavaScript, which must not hold up the event loop. It imports its library when it is called. */
   work?(request: Request): Promise<Answer>;

@@ -18,8 +18,8 @@ export interface ReadingOptions extends Spelling, VcfOptions {
   /** False where a `"` is an ordinary character. */
   quotes?: boolean;
   encoding?: string;
-  /** The header's line or row, counted from 1; 0 for a file without a header. */
-  headerRow?: number;
+  /** The header's line or row, counted from 1, or its first and last; 0 for a file without a header. */
+  headerRow?: number | [first: number, last: number];
   /** For a file without a header: its columns, in order. */
   names?: string[];
   sheet?: string;
@@ -27,6 +27,8 @@ export interface ReadingOptions extends Spelling, VcfOptions {
   footer?: string;
   /** Values that mean "missing" in every column. */
   nullValues?: string[];
+  /** Options that override these for one sheet, by its `sheetKey`. */
+  sheets?: Record<string, ReadingOptions>;
 }
 
 export const MASKINGS = ['drop', 'mask', 'pseudonymize'] as const;
@@ -80,9 +82,19 @@ export function combineContracts(...contracts: Contract[]): Contract {
     for (const column of later.columns) {
       columns.set(columnKey(column.name), { ...columns.get(columnKey(column.name)), ...stated(column) });
     }
-    const reading = { ...earlier.reading, ...stated(later.reading ?? {}) };
+    const reading = combineReading(earlier.reading, later.reading);
     return { ...earlier, ...stated(later), columns: [...columns.values()], reading };
   }, NO_CONTRACT);
+}
+
+/** What is said later of all sheets also overrides what was said of one. */
+export function combineReading(earlier: ReadingOptions = {}, later: ReadingOptions = {}): ReadingOptions {
+  const kept = (options: ReadingOptions): ReadingOptions =>
+    Object.fromEntries(Object.entries(options).filter(([name]) => !(name in stated(later))));
+  const sheets = new Map(Object.entries(earlier.sheets ?? {}).map(([sheet, options]) => [sheet, kept(options)]));
+  for (const [sheet, options] of Object.entries(later.sheets ?? {}))
+    sheets.set(sheet, { ...sheets.get(sheet), ...options });
+  return { ...earlier, ...stated(later), ...(sheets.size > 0 && { sheets: Object.fromEntries(sheets) }) };
 }
 
 /** A contract as it stands before a new README or data package: its rules and options go, its types, key and history stay. */

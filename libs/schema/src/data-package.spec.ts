@@ -81,12 +81,14 @@ it.each([
   [withField({ type: 'date', format: '%y%m%d', constraints: { minimum: '240101' } }), 'stay text'],
   [withField({ type: 'boolean', trueValues: ['0'] }), 'stay text'],
   [withField({ type: 'number', bareNumber: false }), 'stay text'],
-  [{ dialect: { commentChar: '#' } }, 'commentChar'],
+  [{ dialect: { sheetNumber: 2 } }, 'sheetNumber'],
 ])('remarks on %j', (resource, what) => expect(read(resource).remarks).toEqual([expect.stringContaining(what)]));
 
 it.each([
   [withField({ type: 'interger' }), 'column "a": in resource "r", "interger" is not a type. Did you mean "integer"?'],
   [withField({ constraints: { requierd: true } }), 'Did you mean "required"?'],
+  [{ dialect: { commentChar: '#' } }, 'commentChar cannot be applied'],
+  [withField({ missingValues: ['-999'] }), 'Move them to the schema'],
   [withField({ constraint: {} }), 'Did you mean "constraints"?'],
   [withField({ required: true }), 'Move it into "constraints"'],
   [withField({ constraints: { pattern: '(?=a)b' } }), 'RE2'],

@@ -43,14 +43,22 @@ const dialect = z.looseObject(
   {
     delimiter: z.string().min(1).optional(),
     header: z.boolean().optional(),
-    headerRows: z.array(count).max(1, 'a header of several rows cannot be read, so join them in the file').optional(),
+    headerRows: z
+      .array(count)
+      .refine(
+        (rows) => rows.every((row, at) => row === rows[0]! + at),
+        'the rows of a header must follow each other, so join them in the file',
+      )
+      .optional(),
     quoteChar: z.enum(['"', ''], 'only double quotes can be read, so export the file with those').optional(),
     nullSequence: z.string().optional(),
     sheetName: z.string().optional(),
   },
   inline,
 );
-const UNREAD_DIALECT = ['commentChar', 'commentRows', 'escapeChar', 'sheetNumber', 'property', 'itemKeys', 'table'];
+/** To pass over these would load comments as rows, or keep the escapes in values. */
+const REFUSED_DIALECT = ['commentChar', 'commentRows', 'escapeChar'];
+const UNREAD_DIALECT = ['sheetNumber', 'property', 'itemKeys', 'table'];
 
 const resource = z.looseObject({
   name: z.string().optional(),
@@ -146,8 +154,10 @@ function contractOf(given: Resource, about: (column?: string) => Objections): Co
   for (const [index, name] of uniqueNames(schema.fields.map((field) => field.name)).entries()) {
     const field = { ...schema.fields[index]!, name };
     const objections = about(name);
-    if (field.missingValues && String(field.missingValues) !== String(schema.missingValues ?? '')) {
-      objections.passOver('the missingValues');
+    if (field.missingValues && markersIn(field.missingValues) !== markersIn(schema.missingValues)) {
+      objections.refuse(
+        "a field's own missingValues cannot be applied. Move them to the schema, or empty those cells.",
+      );
     }
     columns.set(columnKey(field.name), columnOf(field, objections));
   }
@@ -170,19 +180,29 @@ function contractOf(given: Resource, about: (column?: string) => Objections): Co
   };
 }
 
+/** An empty cell is missing anyway. */
+function markersIn(missingValues: string[] = []): string {
+  return missingValues.filter(Boolean).sort().join();
+}
+
 function readingOf({ dialect, schema, encoding: declared }: Resource, objections: Objections): ReadingOptions {
   const encoding = declared === undefined ? undefined : knownEncoding(declared);
   if (declared !== undefined && !encoding && schema) {
     objections.refuse(`${shown(declared)} is not a known encoding. Name one such as utf-8 or windows-1250.`);
   }
   for (const name of otherProperties(dialect, ['delimiter', 'header', 'headerRows', 'quoteChar'], objections)) {
+    if (REFUSED_DIALECT.includes(name))
+      objections.refuse(
+        `the dialect's ${name} cannot be applied. Save the file as plain CSV if it uses that, and remove the property.`,
+      );
     if (UNREAD_DIALECT.includes(name)) objections.passOver(`the dialect's ${name}`);
   }
   const nullValues = [...(schema?.missingValues ?? []), dialect.nullSequence ?? ''].filter(Boolean);
+  const { headerRows: rows = [] } = dialect;
   return {
     separator: dialect.delimiter?.replace('\\t', '\t'),
     quotes: dialect.quoteChar === '' ? false : undefined,
-    headerRow: dialect.header === false ? 0 : dialect.headerRows?.[0],
+    headerRow: dialect.header === false ? 0 : rows.length > 1 ? [rows[0]!, rows.at(-1)!] : rows[0],
     sheet: dialect.sheetName,
     nullValues: nullValues.length > 0 ? nullValues : undefined,
     encoding,

@@ -4,7 +4,7 @@ import type { Contract, ReadingOptions } from './contract.js';
 import { columnKey } from './names.js';
 import { bare, columnName, folded } from './readme-lines.js';
 
-export type Statements = Omit<Contract, 'columns' | 'reading'> & ReadingOptions;
+export type Statements = Omit<Contract, 'columns' | 'reading'> & Omit<ReadingOptions, 'sheets'>;
 
 /** A `Label: value` line of a README. */
 export interface Keyword {
@@ -88,6 +88,14 @@ function nullValues(value: string): string[] | undefined {
   return items.map((item) => (/^\S+ \(/.test(item) ? gist(item) : bare(item))).filter(Boolean);
 }
 
+function headerRow(value: string): ReadingOptions['headerRow'] {
+  if (/^none$/i.test(gist(value))) return 0;
+  // 0 is refused: to some it is the first row, to others none.
+  const [, first, last = first] = /^([1-9]\d{0,8})(?: ?(?:[-–]|to) ?([1-9]\d{0,8}))?$/.exec(gist(value)) ?? [];
+  if (!first || Number(last) < Number(first)) return undefined;
+  return first === last ? Number(first) : [Number(first), Number(last)];
+}
+
 export const DESCRIPTION: Keyword = {
   ...{ sets: 'description', labels: ['Description', 'Table description', 'Dataset description'] },
   ...{ isEveryday: true, isOpen: true, expects: 'a description' },
@@ -146,11 +154,14 @@ export const KEYWORDS: Keyword[] = [
     read: (value) => knownEncoding(gist(value)),
   },
   {
-    ...{ sets: 'headerRow', labels: ['Header row', 'Header line'], expects: 'its number, counted from 1, or none' },
+    ...{
+      sets: 'headerRow',
+      labels: ['Header row', 'Header line'],
+      expects: 'its number, counted from 1, a range such as 1-2, or none',
+    },
     looseLabels: ['Header'],
     choices: ['none'],
-    // 0 is refused: to some it is the first row, to others none.
-    read: (value) => (/^none$/i.test(gist(value)) ? 0 : /^[1-9]\d{0,8}$/.test(gist(value)) ? +gist(value) : undefined),
+    read: headerRow,
   },
   {
     ...{ sets: 'sheet', labels: ['Sheet', 'Sheet name'], isEveryday: true, isOpen: true },

@@ -89,6 +89,10 @@ describe('a statement', () => {
     ['Encoding: UTF-8 with BOM', { reading: { encoding: 'utf-8' } }],
     ['Encoding: Windows-1250 (from Excel)', { reading: { encoding: 'windows-1250' } }],
     ['Header row: 3\nSheet: Raw data 2024', { reading: { headerRow: 3, sheet: 'Raw data 2024' } }],
+    [
+      'Header row: 2-3\n**Header row [Raw 2]:** 1',
+      { reading: { headerRow: [2, 3], sheets: { 'raw 2': { headerRow: 1 } } } },
+    ],
     ['Header row: none', { reading: { headerRow: 0 } }],
     ['Decimal mark: comma\nDate order: Month-First', { reading: { decimalMark: ',', dateOrder: 'mdy' } }],
     [

@@ -1,9 +1,10 @@
 import { InputError, problem, shown, type Problem } from '@lakegate/errors';
-import type { ColumnContract, Contract } from './contract.js';
+import type { ColumnContract, Contract, ReadingOptions } from './contract.js';
 import { columnKey } from './names.js';
 import { COLUMN_FORM, columnLine, namesAType, typeComplaint, type ColumnLine } from './readme-columns.js';
 import { DESCRIPTION, isSentence, KEYWORDS, PRIMARY_KEY, type Keyword, type Statements } from './readme-keywords.js';
 import { folded, labelled, linesOf, type Line } from './readme-lines.js';
+import { isPerSheet, sheetInLabel } from './reading-options.js';
 import { didYouMean, slips } from './suggestion.js';
 
 /** An `error` always rejects and a `remark` never. A `doubt` rejects only a README that declares something else. */
@@ -13,7 +14,11 @@ interface Label {
   spelling: string;
   keyword: Keyword;
   isLoose: boolean;
+  /** The one sheet that it is about. */
+  sheet?: string;
 }
+
+type Stated = Map<keyof Statements, { value: unknown; line: Line }>;
 
 interface Statement extends Label {
   line: Line;
@@ -59,7 +64,8 @@ class Readme {
   private readonly counts = { error: 0, doubt: 0, remark: 0 };
   private readonly columns = new Map<string, { column: ColumnContract; line: Line; isKey: boolean }>();
   private readonly statements: Statement[] = [];
-  private readonly stated = new Map<keyof Statements, { value: unknown; line: Line }>();
+  private readonly stated: Stated = new Map();
+  private readonly statedOfSheets = new Map<string, Stated>();
   private next = 0;
 
   constructor(private readonly lines: Line[]) {
@@ -70,16 +76,19 @@ class Readme {
     const key = keyed.map(({ column }) => column.name);
     if (keyed[0]) this.stated.set('key', { value: key, line: keyed[0].line });
     for (const statement of this.statements) if (!statement.isLoose) this.apply(statement);
-    this.isContract = this.columns.size > 0 || [...this.stated.keys()].some((name) => name !== 'description');
+    this.isContract =
+      this.columns.size + this.statedOfSheets.size > 0 ||
+      [...this.stated.keys()].some((name) => name !== 'description');
     for (const keyword of KEYWORDS) {
       this.applyLoose(this.statements.filter((statement) => statement.isLoose && statement.keyword === keyword));
     }
   }
 
   get contract(): Contract | undefined {
-    if (this.columns.size + this.stated.size === 0) return undefined;
-    const statements: Statements = Object.fromEntries([...this.stated].map(([name, { value }]) => [name, value]));
-    const { table, description, mode, key, partitionBy, mergeMode, ...reading } = statements;
+    if (this.columns.size + this.stated.size + this.statedOfSheets.size === 0) return undefined;
+    const { table, description, mode, key, partitionBy, mergeMode, ...general } = valuesOf(this.stated);
+    const sheets = [...this.statedOfSheets].map(([sheet, stated]) => [sheet, valuesOf(stated)] as const);
+    const reading: ReadingOptions = sheets.length > 0 ? { ...general, sheets: Object.fromEntries(sheets) } : general;
     const columns = [...this.columns.values()].map(({ column }) => column);
     return {
       table,
@@ -100,7 +109,7 @@ class Readme {
   private readLine(line: Line): void {
     const { label, value } = labelled(line.text);
     const name = folded(label);
-    const known = LABELS.get(name);
+    const known = knownLabel(label);
     if (SCHEMA_LABEL.test(name)) return this.readSchema(line, value);
     if (known && (value !== undefined || line.isHeading)) return this.readStatement(line, known, value);
     if (name[0] === 's' && !value && slips(name, 'schema') < 3 && this.listFollows()) {
@@ -201,7 +210,7 @@ class Readme {
     else this.columns.set(columnKey(column.name), { column, line, isKey });
   }
 
-  private apply({ keyword, spelling, line, value: written, miss }: Statement): void {
+  private apply({ keyword, spelling, line, value: written, miss, sheet }: Statement): void {
     const value = keyword.read(written, this.columns);
     if (miss) {
       const weight = keyword.isOpen || miss.slips > 1 ? 'doubt' : 'error';
@@ -217,8 +226,10 @@ class Readme {
     if (keyword === PRIMARY_KEY && new Set((value as string[]).map(columnKey)).size < (value as string[]).length) {
       this.note('error', line, 'the key names a column twice. Remove one.');
     }
-    const earlier = this.stated.get(keyword.sets);
-    if (!earlier) this.stated.set(keyword.sets, { value, line });
+    if (sheet && !this.statedOfSheets.has(sheet)) this.statedOfSheets.set(sheet, new Map());
+    const stated = sheet ? this.statedOfSheets.get(sheet)! : this.stated;
+    const earlier = stated.get(keyword.sets);
+    if (!earlier) stated.set(keyword.sets, { value, line });
     else if (keyword !== DESCRIPTION && columnKey(JSON.stringify(earlier.value)) !== columnKey(JSON.stringify(value))) {
       this.note('error', line, `"${spelling}:" contradicts line ${earlier.line.number}. Keep one of them.`);
     }
@@ -236,6 +247,18 @@ class Readme {
     else
       this.note('remark', line, `"${spelling}:" can mean other things. To declare it, write "${keyword.labels[0]}:".`);
   }
+}
+
+function valuesOf(stated: Stated): Statements {
+  return Object.fromEntries([...stated].map(([name, { value }]) => [name, value]));
+}
+
+function knownLabel(written: string): Label | undefined {
+  const { label, sheet } = sheetInLabel(written);
+  const known = LABELS.get(folded(label));
+  return sheet && known && !known.isLoose && isPerSheet(known.keyword)
+    ? { ...known, sheet }
+    : LABELS.get(folded(written));
 }
 
 function weightOfMisfit({ sets, isEveryday, isOpen }: Keyword, written: string): Weight {
@@ -260,7 +283,7 @@ function startsStatement({ text }: Line, beyondDoubt = false): boolean {
   const { label, value } = labelled(text);
   const name = folded(label);
   if (SCHEMA_LABEL.test(name)) return true;
-  const known = value === undefined ? undefined : (LABELS.get(name) ?? nearestLabel(name)?.label);
+  const known = value === undefined ? undefined : (knownLabel(label) ?? nearestLabel(name)?.label);
   return known !== undefined && !(beyondDoubt && (known.isLoose || known.keyword.isEveryday));
 }
 

@@ -1,7 +1,8 @@
 import { InputError } from '@lakegate/errors';
 import { looksTyped, type ReadingOptions } from '@lakegate/schema';
-import { findHeader, isBlankRow, TOP_ROWS } from '../header.js';
+import { findHeader, TOP_ROWS } from '../header.js';
 import { checkColumnCount, emptyFile, pastLimit } from '../limits.js';
+import { isBlankRow } from '../top-rows.js';
 import { RecordSplitter, UNUSED_CHARACTER, type CsvRecord, type Syntax } from './records.js';
 
 export interface Dialect extends Syntax {
@@ -48,10 +49,10 @@ export function findDialect(head: Head, options: ReadingOptions, file: string): 
   }
   checkColumnCount(filled[0]!.cells.length, { file });
 
-  const { row, remarks } = findHeader(records, options.headerRow, { file });
-  const header = row as CsvRecord | undefined;
-  if (header?.hasBrokenQuote) throw InputError.of('broken-row', BROKEN_QUOTE, { file, line: header.line });
-  const names = header?.cells ?? filled[0]!.cells.map(() => '');
+  const { rows, names: found, remarks } = findHeader(records, options.headerRow, { file });
+  const [header, broken] = [rows.at(-1), rows.find(({ hasBrokenQuote }) => hasBrokenQuote)];
+  if (broken) throw InputError.of('broken-row', BROKEN_QUOTE, { file, line: broken.line });
+  const names = header ? found : filled[0]!.cells.map(() => '');
   checkColumnCount(names.length, { file });
   const passed = header ? records.slice(0, records.indexOf(header) + 1) : [];
   const before = hintLine + passed.map(({ raw }) => raw).join('');

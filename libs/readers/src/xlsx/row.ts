@@ -9,6 +9,8 @@ export interface Lookups {
   strings: SharedStrings;
   styles: Meaning[];
   calendar: Calendar;
+  /** Some libraries store 0 for every formula, and ask the spreadsheet program to calculate them on opening. */
+  awaitsCalculation: boolean;
 }
 
 /** A cell as the XML has it. */
@@ -19,6 +21,13 @@ export interface StoredCell {
   type?: string;
   value?: string;
   hasFormula: boolean;
+}
+
+export interface MergedRange {
+  line: number;
+  column: number;
+  lastLine: number;
+  lastColumn: number;
 }
 
 /** Bits, so that a column can gather those of its cells. A marker such as `#N/A` fits among numbers and texts alike. */
@@ -38,7 +47,7 @@ export class Row {
   length = 0;
   /** The index of a cell whose formula has no result. */
   uncalculated?: number;
-  zeroFormulas = 0;
+  merges?: Map<number, Pick<MergedRange, 'lastLine' | 'lastColumn'>>;
   private column = -1;
 
   constructor(
@@ -48,8 +57,9 @@ export class Row {
 
   add({ reference, style, type = 'n', value, hasFormula }: StoredCell): void {
     this.column = reference ? columnOf(reference) : this.column + 1;
-    if (hasFormula && value === '0') this.zeroFormulas++;
-    if (!value) {
+    if (hasFormula && value === '0' && this.lookups.awaitsCalculation) {
+      this.uncalculated ??= this.column;
+    } else if (!value) {
       // A formula may well result in an empty string.
       if (hasFormula && (value === undefined || type === 'n')) this.uncalculated ??= this.column;
     } else if (type === 'n') {
@@ -113,6 +123,13 @@ function columnOf(reference: string): number {
   for (let at = 0; at < reference.length && reference.charCodeAt(at) >= 65; at++)
     column = column * 26 + (reference.charCodeAt(at) & 31);
   return column - 1;
+}
+
+/** Such as `B1:D2`. */
+export function rangeOf(reference: string): MergedRange {
+  const [first = '', last = first] = reference.split(':');
+  const lineOf = (cell: string): number => Number(/\d+$/.exec(cell));
+  return { line: lineOf(first), column: columnOf(first), lastLine: lineOf(last), lastColumn: columnOf(last) };
 }
 
 export function columnLetters(index: number): string {

@@ -1,10 +1,11 @@
 import { counted, InputError } from '@lakegate/errors';
-import type { Holds } from '@lakegate/schema';
-import { findHeader, isBlankRow, TOP_ROWS, type Header } from '../header.js';
+import type { Holds, ReadingOptions } from '@lakegate/schema';
+import { doubtfulHeader, findHeader, TOP_ROWS, type Header } from '../header.js';
 import { checkColumnCount, LIMITS } from '../limits.js';
 import type { SourceColumn } from '../reader.js';
 import { RowFileWriter, type RowFile } from '../row-file.js';
-import { columnLetters, KIND, type Row } from './row.js';
+import { isBlankRow } from '../top-rows.js';
+import { columnLetters, KIND, type MergedRange, type Row } from './row.js';
 import { tooLong } from './xml.js';
 
 export interface SheetTable {
@@ -22,16 +23,16 @@ const RECALCULATE = 'Open the workbook in a spreadsheet program, have it recalcu
 export class SheetTableWriter {
   private readonly rows: RowFileWriter;
   private readonly top: Row[] = [];
-  private header?: Header;
+  private header?: Header<Row>;
   /** For each column, the kinds of its cells. */
   private readonly kinds: number[] = [];
-  private zeroFormulas = 0;
-  private mergedRanges = 0;
+  /** Those that start below the `top` rows. */
+  private laterMerges = 0;
 
   constructor(
     target: string,
     /** `file` is how messages name the sheet. */
-    private readonly known: { file: string; headerRow?: number; awaitsCalculation: boolean },
+    private readonly known: { file: string; headerRow: ReadingOptions['headerRow'] },
   ) {
     this.rows = new RowFileWriter(target);
   }
@@ -46,15 +47,21 @@ export class SheetTableWriter {
     else if (this.top.push(row) === TOP_ROWS) this.settleHeader();
   }
 
-  merged(line: number): void {
-    if (line >= (this.settleHeader()?.row?.line ?? 0)) this.mergedRanges++;
+  merged({ line, column, ...end }: MergedRange): void {
+    const row = this.top.find((each) => each.line === line);
+    if (row) (row.merges ??= new Map()).set(column, end);
+    else if (line > (this.top.at(-1)?.line ?? 0)) this.laterMerges++;
   }
 
   /** Undefined for an empty sheet. */
   table(): Pick<SheetTable, 'columns' | 'margin' | 'remarks'> | undefined {
-    const header = this.settleHeader();
-    if (!header) return undefined;
-    const names = header.row?.cells ?? [];
+    if (this.top.length === 0) return undefined;
+    // Merged cells are listed after the rows, when those of a long sheet have been written.
+    const [settled, header] = [this.header ?? this.settleHeader(), this.findHeader()];
+    const [first, last] = [header.rows[0]?.line ?? 0, header.rows.at(-1)?.line ?? 0];
+    const settledLast = settled.rows.at(-1)?.line ?? 0;
+    if (last !== settledLast) throw doubtfulHeader(first, Math.max(last, settledLast), { file: this.known.file });
+    const { names } = header;
     const all = Array.from({ length: Math.max(names.length, this.kinds.length) }, (_, index) => ({
       name: names[index] ?? '',
       holds: holdsOf(this.kinds[index] ?? 0),
@@ -62,22 +69,25 @@ export class SheetTableWriter {
     const isUsed = all.map(({ name }, index) => Boolean(name.trim() || this.kinds[index]));
     const margin = isUsed.indexOf(true);
     const columns = all.slice(margin, isUsed.lastIndexOf(true) + 1);
-    return { columns, margin, remarks: [...header.remarks, ...this.remarks()] };
+    return { columns, margin, remarks: [...header.remarks, ...this.remarksBelow(last)] };
   }
 
   close(): RowFile {
     return this.rows.close();
   }
 
-  private settleHeader(): Header | undefined {
-    if (this.header || this.top.length === 0) return this.header;
-    const { file, headerRow } = this.known;
-    this.header = findHeader(this.top, headerRow, { file });
-    const index = this.top.findIndex((row) => row === this.header!.row);
-    const fault = index >= 0 && faultOf(this.top[index]!);
-    if (fault) throw InputError.of('header', fault, { file, line: this.top[index]!.line });
-    for (const row of this.top.splice(0).slice(index + 1)) this.write(row);
-    return this.header;
+  private findHeader(): Header<Row> {
+    return findHeader(this.top, this.known.headerRow, { file: this.known.file });
+  }
+
+  private settleHeader(): Header<Row> {
+    const header = (this.header = this.findHeader());
+    for (const row of header.rows) {
+      const fault = faultOf(row);
+      if (fault) throw InputError.of('header', fault, { file: this.known.file, line: row.line });
+    }
+    for (const row of this.top.slice(this.top.indexOf(header.rows.at(-1)!) + 1)) this.write(row);
+    return header;
   }
 
   private write(row: Row): void {
@@ -89,24 +99,15 @@ export class SheetTableWriter {
     for (let index = 0; index < row.kinds.length; index++) {
       this.kinds[index] = (this.kinds[index] ?? 0) | (row.kinds[index] ?? 0);
     }
-    this.zeroFormulas += row.zeroFormulas;
     this.rows.add(row.line, row.cells);
   }
 
-  private remarks(): string[] {
-    const remarks: string[] = [];
-    if (this.mergedRanges > 0) {
-      remarks.push(
-        `has ${counted(this.mergedRanges, 'range')} of merged cells; only the first cell of each holds its value.`,
-      );
-    }
-    // Some libraries store 0 for every formula, and ask the spreadsheet program to calculate them on opening.
-    if (this.zeroFormulas > 0 && this.known.awaitsCalculation) {
-      remarks.push(
-        `has ${counted(this.zeroFormulas, 'formula')} whose stored result, 0, may be a placeholder. ${RECALCULATE}`,
-      );
-    }
-    return remarks;
+  private remarksBelow(headerLine: number): string[] {
+    const below = this.top.filter(({ line }) => line > headerLine);
+    const count = below.reduce((sum, { merges }) => sum + (merges?.size ?? 0), this.laterMerges);
+    return count > 0
+      ? [`has ${counted(count, 'range')} of merged cells; only the first cell of each holds its value.`]
+      : [];
   }
 }
 

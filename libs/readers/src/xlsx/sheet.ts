@@ -1,4 +1,4 @@
-import { Row, type Lookups, type StoredCell } from './row.js';
+import { rangeOf, Row, type Lookups, type MergedRange, type StoredCell } from './row.js';
 import { PLAIN_TEXT, RichText } from './strings.js';
 import type { XmlVisitor } from './xml.js';
 
@@ -13,8 +13,7 @@ const ROW_END = '</row>';
 
 export interface SheetListener {
   row(row: Row): void;
-  /** `line` is where a range of merged cells ends. */
-  merged(line: number): void;
+  merged(range: MergedRange): void;
 }
 
 /** Turns a worksheet's XML into rows. The sheet's `dimension` is not asked, since writers get it wrong. */
@@ -52,7 +51,7 @@ export function sheetVisitor(lookups: Lookups, listener: SheetListener): XmlVisi
     shortcut: { record: 'row', read: readPlainRows },
     open(name, { r, s, t, ref = '' }) {
       if (name === 'sheetData') isInData = true;
-      else if (name === 'mergeCell') listener.merged(Number(/\d+$/.exec(ref)));
+      else if (name === 'mergeCell') listener.merged(rangeOf(ref));
       else if (!isInData) return;
       else if (name === 'row') row = new Row(Math.trunc(Number(r)) || row.line + 1, lookups);
       else if (name === 'c') cell = { reference: r, style: s, type: t, value: undefined, hasFormula: false };

@@ -1,8 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, listed, shown } from '@lakegate/errors';
-import type { ReadingOptions } from '@lakegate/schema';
+import { sheetKey, sheetOptions, type ReadingOptions } from '@lakegate/schema';
 import { emptyFile } from '../limits.js';
+import type { InputFile } from '../reader.js';
 import { Calendar } from './dates.js';
 import { notAWorkbook, Package } from './package.js';
 import type { Lookups } from './row.js';
@@ -44,14 +45,14 @@ export async function readWorkbook({ file, path, options, folder }: WorkbookRequ
   const tables = await Package.use(path, file, async (parts) => {
     const { sheets, stylesPart, stringsPart, dateSystem, awaitsCalculation } = await describe(parts);
     const chosen = options.sheet === undefined ? sheets : [sheetNamed(options.sheet, sheets, file)];
-    const lookups: Lookups = { strings, styles: [], calendar: new Calendar(dateSystem) };
+    const lookups: Lookups = { strings, styles: [], calendar: new Calendar(dateSystem), awaitsCalculation };
     if (parts.has(stylesPart)) await parts.parse(stylesPart, stylesVisitor(lookups.styles));
     if (parts.has(stringsPart)) await parts.parse(stringsPart, strings.visitor());
 
     const found: SheetTable[] = [];
     for (const [index, sheet] of chosen.entries()) {
       const label = sheets.length > 1 ? `${file} (sheet ${sheet.name})` : file;
-      const known = { file: label, headerRow: options.headerRow, awaitsCalculation };
+      const known = { file: label, headerRow: sheetOptions(options, sheet.name).headerRow };
       const table = await readSheet(parts, sheet, lookups, new SheetTableWriter(join(folder, `${index}`), known));
       if (table) found.push(table);
     }
@@ -60,6 +61,10 @@ export async function readWorkbook({ file, path, options, folder }: WorkbookRequ
 
   if (tables.length === 0) throw emptyFile(options.sheet === undefined ? file : `${file} (sheet ${options.sheet})`);
   return tables;
+}
+
+export function sheetNames({ name, path }: InputFile): Promise<string[]> {
+  return Package.use(path, name, async (parts) => (await describe(parts)).sheets.map((sheet) => sheet.name));
 }
 
 async function describe(parts: Package): Promise<Workbook> {
@@ -94,8 +99,8 @@ async function describe(parts: Package): Promise<Workbook> {
 }
 
 function sheetNamed(wanted: string, sheets: Sheet[], file: string): Sheet {
-  const key = (name: string): string => name.trim().normalize().toLowerCase();
-  const sheet = sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => key(name) === key(wanted));
+  const sheet =
+    sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => sheetKey(name) === sheetKey(wanted));
   if (sheet) return sheet;
   const names = listed(sheets.map(({ name }) => shown(name)));
   throw InputError.of('sheet', `has no sheet ${shown(wanted)}, only ${names}. Correct "Sheet" in README.txt.`, {
@@ -115,7 +120,7 @@ async function readSheet(
       // An empty cell takes room in the row file too.
       parts.count('cells', row.length + row.cells.length);
     },
-    merged: (line) => writer.merged(line),
+    merged: (range) => writer.merged(range),
   });
   await parts.parse(sheet.part, visitor);
   const table = writer.table();

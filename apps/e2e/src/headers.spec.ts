@@ -1,0 +1,41 @@
+import { freshSpace, lines, noticesOf } from '@lakegate/testing';
+
+const DATA = ['Kiel,1.5,2.5,30,31', 'Oslo,0.5,4.5,28,29'];
+const JOINED = 'Site,Temp min,Temp max,Salt min,Salt max';
+
+async function load(rows, reading?) {
+  const space = freshSpace();
+  const notices = noticesOf(await space.load({ 'a.csv': lines(...rows) }, { reading }));
+  return { names: Object.keys(await space.types()).join(), rows: (await space.cells()).length, notices };
+}
+
+test.each([
+  ['groups above the names', [',Temp,,Salt,', 'Site,min,max,min,max'], JOINED],
+  ['a name beside the groups', ['Site,Temp,,Salt,', ',min,max,min,max'], JOINED],
+  ['repeated groups', ['Site,Temp,Temp,Salt,Salt', 'Site,min,max,min,max'], JOINED],
+  ['a title too', ['Survey,,,,', 'Site,Temp,,Salt,', ',min,max,min,max'], JOINED],
+  ['one wide group under a title', ['Survey,,,,', '', 'Site,Temp,,,', ',a,b,c,d'], 'Site,Temp a,Temp b,Temp c,Temp d'],
+  ['years', [',Temp,,Salt,', 'Site,2020,2021,2020,2021'], 'Site,Temp 2020,Temp 2021,Salt 2020,Salt 2021'],
+  ['units', ['Site,a,b,c,d', ',m,°C,,m3'], 'Site,a m,b °C,c,d m3'],
+  ['three rows', ['Site,T,,S,', ',a,b,a,b', ',(K),(K),(g),(g)'], 'Site,T a (K),T b (K),S a (g),S b (g)'],
+])('a header with %s is joined', async (_what, header, names) => {
+  expect(await load([...header, ...DATA])).toEqual({ names, rows: 2, notices: expect.stringContaining('were joined') });
+});
+
+test.each([
+  ['estimates', ['Site,a,b,c,d', 'Hull,<5,<2,about 3,>9'], 3],
+  ['one marker', ['Site,a,b,c,d', 'Hull,n.d.,n.d.,n.d.,n.d.'], 3],
+  ['export details', ['Station:,Kiel,,,', 'Site,a,b,c,d'], 2],
+  ['a title beside a date', ['Survey,,,May,', 'Site,a,b,c,d'], 2],
+])('%s make no header row', async (_what, top, rows) => {
+  expect(await load([...top, ...DATA])).toMatchObject({ names: 'Site,a,b,c,d', rows });
+});
+
+test('words above numbers are refused until the header is declared', async () => {
+  const rows = ['Site,a,b,c,d', 'name,m,s,kg,kg', ...DATA];
+  expect(await freshSpace().refused({ 'a.csv': lines(...rows) })).toMatchObject([
+    { code: 'header', line: 2, message: expect.stringMatching(/"Header row: 1-2".*"Header row: 1"/) },
+  ]);
+  expect(await load(rows, { 'Header row': '1-2' })).toMatchObject({ names: 'Site name,a m,b s,c kg,d kg', rows: 2 });
+  expect(await load(rows, { 'Header row': '1' })).toMatchObject({ names: 'Site,a,b,c,d', rows: 3 });
+});

@@ -1,0 +1,90 @@
+// Headers of several rows: groups above the names, or units below them.
+import type { Cell } from './row-file.js';
+import { firstFilled, isFilled, isWord, sampleOf, typedColumns, type TopRow } from './top-rows.js';
+
+const YEAR = /^(19|20)\d\d$/;
+const UNIT = /^\s*[([].*[)\]]\s*$/;
+/** Such as `<5` or `about 12`: a value, though no number. */
+const ESTIMATE = /(^|[\s<>~≤≥=])\d/;
+
+const isYear = (cell: Cell): boolean => YEAR.test(cell ?? '');
+
+/** A name for each column: its cells from the top down, with a space between them. */
+export function joinedNames(rows: readonly TopRow[]): string[] {
+  const layers = rows.map((row, index) => spread(row, rows.slice(0, index), rows.slice(index + 1)));
+  return Array.from({ length: Math.max(...layers.map(({ length }) => length)) }, (_, column) => {
+    const parts = layers.map((cells) => cells[column]?.trim()).filter(isFilled);
+    return parts.filter((part, index) => part !== parts[index - 1]).join(' ');
+  });
+}
+
+/** The row with each group's name in all of its columns. */
+function spread({ cells, merges }: TopRow, above: readonly TopRow[], below: readonly TopRow[]): Cell[] {
+  const named = (rows: readonly TopRow[], column: number): boolean => rows.some((row) => isFilled(row.cells[column]));
+  // Without merged cells to tell, a group lasts until the next one, or as long as there are names below it.
+  const reaches = (start: number, column: number): boolean =>
+    merges?.size
+      ? column <= (merges.get(start)?.lastColumn ?? start)
+      : named(below, start) && named(below, column) && !named(above, column);
+  const result = [...cells];
+  const width = Math.max(0, ...below.map((row) => row.cells.length));
+  for (let [column, start] = [0, -1]; column < width; column++) {
+    if (isFilled(cells[column])) start = column;
+    else if (start >= 0 && reaches(start, column)) result[column] = cells[start];
+    else start = -1;
+  }
+  return result;
+}
+
+/** A cell may hold line breaks. */
+function follows(upper: TopRow, lower: TopRow): boolean {
+  return lower.line - upper.line <= upper.cells.join('').split('\n').length;
+}
+
+/** Whether a row that is too empty to be the header names groups of the header's columns, and is no title. */
+export function namesGroups(upper: TopRow, header: TopRow): boolean {
+  if (!follows(upper, header) || upper.cells.some((cell) => cell?.trim().endsWith(':'))) return false;
+  const names = spread(upper, [], [header]);
+  const starts = [...upper.cells.keys()].filter(
+    (at) => isFilled(upper.cells[at]) && !isFilled(upper.cells[at + 1]) && isFilled(names[at + 1]),
+  );
+  const filled = header.cells.filter(isFilled);
+  // A title starts above the first column too, and may have a date beside it.
+  const isIndented = starts[0]! > firstFilled(header);
+  const areMerged = starts.every((start) => upper.merges?.has(start));
+  return starts.length > 1 ? isIndented || areMerged || new Set(filled).size < filled.length : isIndented && areMerged;
+}
+
+/**
+ * Whether the row under a header's last belongs to it. `doubtful` is a row of words above numbers, which may be units
+ * or values such as "none".
+ */
+export function continuation(upper: TopRow, lower: TopRow, rest: readonly TopRow[]): 'header' | 'doubtful' | 'data' {
+  if (!follows(upper, lower) || rest.length === 0) return 'data';
+  if ([...(upper.merges?.values() ?? [])].some(({ lastLine }) => lastLine >= lower.line)) return 'header';
+  const columns = [...lower.cells.keys()].filter((column) => isFilled(lower.cells[column]));
+  const isLabel = (column: number): boolean =>
+    isWord(lower.cells[column]) || (isYear(lower.cells[column]) && !sampleOf(rest, column).some(isYear));
+  if (!columns.every(isLabel)) return 'data';
+
+  // A third row of the header would hide the numbers.
+  const data = typedColumns(rest).length === 0 && typedColumns(rest.slice(1)).length > 0 ? rest.slice(1) : rest;
+  const typed = new Set(typedColumns(data));
+  // The first column names a row, so data seldom leaves it empty.
+  const first = firstFilled(data[0]!);
+  const lacksName = !isFilled(lower.cells[first]) && sampleOf(data, first).every(isFilled);
+
+  const names = spread(upper, [], [lower]);
+  const grouped = columns.filter((at) => isFilled(names[at]) && [names[at - 1], names[at + 1]].includes(names[at]));
+  const mayBeData = grouped.every((column) => isYear(lower.cells[column])) && isFilled(upper.cells[first]);
+  const headNumbers = grouped.filter((column) => typed.has(column)).length > 1 && !mayBeData;
+  if (grouped.length > 1 && (lacksName || headNumbers)) return 'header';
+
+  const words = columns.filter((column) => typed.has(column)).map((column) => lower.cells[column]!);
+  if (words.length === 0 || !words.every(isWord) || words.every((word) => ESTIMATE.test(word))) return 'data';
+  // One word across the row is a marker, such as "n.d.".
+  const differ = new Set(words).size > 1;
+  const areBracketed = words.every((word) => UNIT.test(word));
+  if (lacksName ? differ || areBracketed : words.length > 1 && areBracketed) return 'header';
+  return lacksName || differ ? 'doubtful' : 'data';
+}
