@@ -148,6 +148,7 @@ describe('what delta-rs wrote', () => {
       logFile(path, 0),
       readFileSync(logFile(path, 0), 'utf8').replace('"2024-03-31T02:30:00.123456Z"', `"${time}"`),
     );
+    await expect(read(path)).rejects.toThrow('without a time zone');
     expect(await read(path, { 'spark.sql.session.timeZone': 'Asia/Tokyo' }, '"at"')).toEqual([
       ['2024-03-30 17:30:00.123456+00'],
       [null],

@@ -91,11 +91,13 @@ describe('datasets in files', () => {
       { id: back, format: 'ICEBERG', loadtype: 'OverWrite' },
     ];
     pipelines.define({ [`datasets/${id}.yaml`]: { datalake: { storages: [{ id: 'out', path: storage }], sources } } });
+    const read = { type: 'etl', source: id, destination: back };
     return {
+      read,
       write: { type: 'etl', source: 'ports', destination: id },
       files: () => readdirSync(join(storage, id)).map((name) => join(storage, id, name)),
       async rows() {
-        await pipelines.succeed({ type: 'etl', source: id, destination: back });
+        await pipelines.succeed(read);
         return (await pipelines.space.cells(`(SELECT port, note, geometry FROM ${back})`, 'ORDER BY ALL')).map(String);
       },
     };
@@ -139,6 +141,12 @@ describe('datasets in files', () => {
     expect(await pipelines.fail(dataset({ format: 'EXCEL', writeoptions: { dataAddress: 'B3' } }).write)).toContain(
       '!A1',
     );
+    const ranged = dataset({ format: 'EXCEL', readoptions: { dataAddress: 'B3:C9' } });
+    await pipelines.succeed(ranged.write);
+    expect(await pipelines.fail(ranged.read)).toContain('dataAddress');
+    const headed = dataset({ format: 'EXCEL', writeoptions: { header: true }, readoptions: { headerRow: '1' } });
+    await pipelines.succeed(headed.write);
+    expect(await headed.rows()).toEqual([KIEL, SETE]);
   });
 
   test("GEOJSON keeps the source table's coordinate system", async () => {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { identifier, literal, type Session } from '@lakegate/engine';
+import { identifier, literal, QUICK_PARQUET, type Session } from '@lakegate/engine';
 import { counted, shown } from '@lakegate/errors';
 import { MOST_PARTITIONS_PER_LOAD, type CopyStatistics } from '@lakegate/tables';
 import { stringify } from 'lossless-json';
@@ -33,8 +33,8 @@ export async function writeDataFiles(rows: string, layout: Layout, folder: Delta
   const { written, partitions } = await folder.session(async (session) => {
     const copy = (query: string, options = ''): Promise<CopyStatistics[]> =>
       session.rows(
-        `COPY (${query}) TO ${literal(context.task.workspace.newPath())} (FORMAT parquet, COMPRESSION snappy, RETURN_STATS,
-           FILE_SIZE_BYTES ${FILE_BYTES}, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, OVERWRITE true ${options})`,
+        `COPY (${query}) TO ${literal(context.task.workspace.newPath())} (${QUICK_PARQUET}, COMPRESSION snappy, RETURN_STATS,
+           FILE_SIZE_BYTES ${FILE_BYTES}, OVERWRITE true ${options})`,
       );
     if (partitionColumns.length === 0) return { written: await copy(rows), partitions: [] };
     const texts = `[${partitionColumns.map((name) => partitionText(name, layout, folder)).join(', ')}]`;

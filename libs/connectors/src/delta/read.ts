@@ -115,9 +115,8 @@ function partitionValues(
   const lacksZone = (text?: string | null): boolean => type === 'timestamp' && /:\d\d:[\d.]+$/.test(text ?? '');
   const zone = sparkconf['spark.sql.session.timeZone'];
   if (!zone && texts.some(lacksZone)) {
-    folder.context.task.log(
-      `The partition values of ${shown(name)} have no time zone and are read as UTC. For another, set spark.sql.session.timeZone.\n`,
-    );
+    const cause = `has partition values of ${shown(name)} without a time zone.`;
+    throw folder.refusal(`${cause} Name that of its writer, as with the option spark.sql.session.timeZone=UTC.`);
   }
   const values = texts.map((text) => {
     if (!text) return 'NULL';

@@ -1,7 +1,7 @@
 // Spark's options, as those of Lakegate's readers and writers.
 import type { WriteOptions } from '@lakegate/engine';
 import { InputError, shown } from '@lakegate/errors';
-import type { ReadingOptions } from '@lakegate/schema';
+import { readingOptionsOf, type ReadingOptions } from '@lakegate/schema';
 import pMap from 'p-map';
 import type { LakeContext } from '../connector.js';
 import { isOn, lowerCased, type Dataset, type Options } from '../dataset.js';
@@ -33,13 +33,27 @@ async function systemsRead({ lake }: LakeContext): Promise<string[]> {
 }
 
 export function readingOf(options: Options): ReadingOptions {
-  const { header, encoding, charset, nullvalue, quote } = options;
+  const { header, headerrow, encoding, charset, nullvalue, quote, escape, comment } = options;
+  const { sheet, cells } = addressOf(options);
+  // To pass over these would give other rows or values than Spark does.
+  const unread = {
+    'a dataAddress that does not end in A1': !/^(A1)?$/i.test(cells),
+    'a quote or escape other than "': [quote, escape].some((sign) => sign && sign !== '"'),
+    'the option comment': Boolean(comment),
+  };
+  const [what] = Object.entries(unread).find(([, isGiven]) => isGiven) ?? [];
+  if (what)
+    throw InputError.of(
+      'dataset',
+      `Files cannot be read with ${what}. Leave it out; headerRow skips lines above the header.`,
+    );
   return {
     headerRow: isOn(header) ? undefined : 0,
+    ...readingOptionsOf(headerrow ? { 'Header row': headerrow } : {}),
     separator: separatorOf(options),
     encoding: encoding ?? charset,
     nullValues: nullvalue ? [nullvalue] : undefined,
     quotes: quote === '' ? false : undefined,
-    sheet: addressOf(options).sheet,
+    sheet,
   };
 }
