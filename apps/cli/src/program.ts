@@ -91,7 +91,7 @@ withLoadOptions(
     .addOption(
       new Option('--query <sql>', 'a query in that database’s SQL, in place of a table').conflicts('fromTable'),
     )
-    .option('--incremental <column>', 'read only rows from the table’s highest value of this column on'),
+    .option('--incremental <column>', 'read only new and changed rows, told by this column, such as updated_at'),
 ).action(action(ingest));
 
 withLoadOptions(

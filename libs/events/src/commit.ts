@@ -62,7 +62,7 @@ export const commitOptions = z.strictObject({
   key: z.array(z.string().min(1).max(300)).min(1).max(32).optional(),
   types: z.record(z.string().max(300), z.string().max(100)).optional().describe('Declared types, by column'),
   reading: z
-    .record(z.string().max(40), z.string().max(300))
+    .record(z.string().max(60), z.string().max(300))
     .optional()
     .describe('Reading options as a README spells them, such as {"Date order": "day first"}. The table remembers them'),
   onError: onError.optional(),

@@ -12,6 +12,7 @@ import {
 import {
   findColumn,
   matchedNames,
+  sheetOptions,
   uniqueNames,
   type Named,
   type ReadingOptions,
@@ -92,9 +93,10 @@ export class Input {
     job: Job,
     file: DataFile,
     whole: Source,
-    options: ReadingOptions,
+    ofFile: ReadingOptions,
     masks: Mask[],
   ): Promise<Input> {
+    const options = sheetOptions(ofFile, whole.sheet);
     const source = await withoutFooter(whole, options.footer, { session: job.session, file: file.name });
     const input = new Input(job, file, withPartitionFolders(source, file.place), options, masks);
     input.whole = whole;

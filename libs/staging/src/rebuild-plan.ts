@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '@lakegate/errors';
-import { fullName, lateOptions, readingOptionsOf } from '@lakegate/schema';
+import { combineReading, fullName, lateOptions, readingOptionsOf } from '@lakegate/schema';
 import type { DatasetFile } from '@lakegate/storage';
 import { commitFiles, dataFiles } from './commit-files.js';
 import { Input } from './input.js';
@@ -20,7 +21,7 @@ export async function planRebuild(job: Job, stored: StoredTable, masks: Mask[]):
   }
 
   const given = readingOptionsOf(job.ingestion.options.reading);
-  if (Object.keys(lateOptions(given)).length < Object.keys(given).length) {
+  if (!isDeepStrictEqual(lateOptions(given), given)) {
     const cause = 'Only "Date order", "Decimal mark", "Null values" and "Footer starts with" can change in a rebuild.';
     throw InputError.of('option', `${cause} For the others, load the files again with the mode replace.`);
   }
@@ -40,7 +41,7 @@ export async function planRebuild(job: Job, stored: StoredTable, masks: Mask[]):
     );
 
     const inputs: Input[] = [];
-    const reading = { ...load.reading, ...given };
+    const reading = combineReading(load.reading, given);
     for (const input of await Input.open(job, wanted, reading, masks)) {
       const record = records.get(JSON.stringify([input.file.name, input.source.part]));
       if (!record) continue;

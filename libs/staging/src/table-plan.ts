@@ -6,6 +6,7 @@ import {
   byColumnKey,
   columnKey,
   combineContracts,
+  combineReading,
   DECLARABLE_TYPES,
   declaredType,
   findColumn,
@@ -23,6 +24,7 @@ import { Input } from './input.js';
 import type { Job } from './job.js';
 import { masked, type Mask } from './masking/masks.js';
 import { checkMode, overwritten } from './mode-rules.js';
+import { withSheetHeaders } from './sheet-options.js';
 import { StoredTable } from './stored-table.js';
 import { withPart, sameName, type TableFolder } from './table-folders.js';
 
@@ -83,7 +85,8 @@ export function contractFor(
 
 /** The columns that a contract lists stand in for a missing header. */
 function withNames(contract: Contract): Contract {
-  if (contract.reading?.headerRow !== 0) return contract;
+  const { reading = {} } = contract;
+  if (![reading, ...Object.values(reading.sheets ?? {})].some(({ headerRow }) => headerRow === 0)) return contract;
   return { ...contract, reading: { ...contract.reading, names: contract.columns.map(({ name }) => name) } };
 }
 
@@ -96,7 +99,7 @@ export async function planTables(
 ): Promise<TablePlan[]> {
   const { id: ingestionId, rootDir, options } = job.ingestion;
   const contract = contractFor(job, base, folder.contracts, masks, []);
-  const reading = contract.reading ?? {};
+  const reading = await withSheetHeaders(job, folder, contract.reading ?? {});
   const inputs = await Input.open(job, folder.files, reading, masks);
   if (inputs.length === 0) {
     return base.metadata ? [{ stored: base, origin: folder.origin, contract, steps: [], startsAfresh: false }] : [];
@@ -125,7 +128,7 @@ export async function planTables(
     const mode = (options.mode as LoadMode | undefined) ?? contract.mode ?? job.settings.INGESTION_MODE;
     const overwrites = overwritten(mode, stored, contract);
     // The workbook was opened before it was known what each sheet's table remembers.
-    const ownReading = { ...lateOptions(contract.reading), ...reading };
+    const ownReading = combineReading(lateOptions(contract.reading), reading);
     const reread = isDeepStrictEqual(ownReading, reading)
       ? undefined
       : await pMap(siblings, (input) => input.with(ownReading), { concurrency: 1 });

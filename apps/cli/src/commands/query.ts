@@ -1,7 +1,6 @@
 import type { Readable } from 'node:stream';
-import { json } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { ApiError, type LakegateClient } from '@lakegate/client';
+import type { LakegateClient } from '@lakegate/client';
 import { identifier } from '@lakegate/engine/sql';
 import { counted } from '@lakegate/errors';
 import { withClient, type CommonOptions } from '../connect.js';
@@ -62,15 +61,4 @@ async function printTable(csv: Readable): Promise<void> {
 /** A name with dots, as SQL. */
 export function sqlName(table: string): string {
   return table.split('.').map(identifier).join('.');
-}
-
-/** As text, and a time in UTC. Undefined if the table is missing or empty. */
-export async function highestValue(client: LakegateClient, table: string, column: string): Promise<string | undefined> {
-  const sql = `SELECT regexp_replace(max(${identifier(column)})::VARCHAR, '(:\\d\\d[.\\d]*)\\+00$', '\\1') AS value FROM ${sqlName(table)}`;
-  try {
-    return ((await json(await client.query(sql, 'json'))) as [{ value: string | null }])[0].value ?? undefined;
-  } catch (error) {
-    if (error instanceof ApiError && error.message.startsWith('This space has no table')) return undefined;
-    throw error;
-  }
 }

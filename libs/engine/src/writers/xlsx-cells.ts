@@ -18,7 +18,7 @@ interface Kind {
 }
 
 const numberCell = (number: string, style: Style): string =>
-  `concat('<c s="${styleOf(style)}"><v>', ${number}, '</v></c>')`;
+  `concat('<c${style === 'general' ? '' : ` s="${styleOf(style)}"`}><v>', ${number}, '</v></c>')`;
 
 // Excel counts a 29 February 1900, so programs disagree about the days before March.
 const isInCalendar = (value: string): string => `${value} >= DATE '1900-03-01' AND ${value} < DATE '10000-01-01'`;
@@ -83,14 +83,17 @@ export function widthOf(column: Column): number {
 /** The tally counts the values that are text only because Excel would change them. */
 export function cellOf(column: Column, tally: Tally): string {
   const [{ sql, name }, kind] = [column, kindOf(column)];
+  // One flat CASE, since each level copies the texts.
   const filled = kind
-    ? `CASE WHEN ${kind.fits(sql)} THEN ${kind.cell(sql)} ELSE ${tally.counting(inlineString(sql, 'text'))} END`
-    : textCell(textOf(column), 'text', `The column ${shown(name)}`);
-  return `CASE WHEN ${sql} IS NULL THEN '<c/>' ELSE ${filled} END`;
+    ? `WHEN ${kind.fits(sql)} THEN ${kind.cell(sql)} ELSE ${tally.counting(inlineString(sql, 'text'))}`
+    : `ELSE ${textCell(textOf(column), 'text', `The column ${shown(name)}`)}`;
+  return `CASE WHEN ${sql} IS NULL THEN '<c/>' ${filled} END`;
 }
 
-function inlineString(xml: string, style: Style): string {
-  return `concat('<c t="inlineStr" s="${styleOf(style)}"><is><t xml:space="preserve">', ${xml}, '</t></is></c>')`;
+/** Only text that has white space at an end needs to ask for it to be kept. */
+function inlineString(xml: string, style: Style, keepsSpace = false): string {
+  const start = `<c t="inlineStr" s="${styleOf(style)}"><is><t${keepsSpace ? ' xml:space="preserve"' : ''}>`;
+  return `concat('${start}', ${xml}, '</t></is></c>')`;
 }
 
 export function textCell(text: string, style: Style, place: string): string {
@@ -103,9 +106,10 @@ export function textCell(text: string, style: Style, place: string): string {
       ` that is longer than a cell's ${counted(LONGEST_TEXT, 'character')}. Shorten it, or choose CSV or Parquet.`,
     ),
   );
-  const isPlain = String.raw`NOT regexp_matches(${text}, '[&<>\r${NOT_IN_XML}]|_x')`;
-  return `CASE WHEN strlen(${text}) > ${LONGEST_TEXT} AND ${units} > ${LONGEST_TEXT} THEN ${tooLong}
-               ELSE ${inlineString(`CASE WHEN ${isPlain} THEN ${text} ELSE ${escaped(text)} END`, style)} END`;
+  const isPlain = String.raw`NOT regexp_matches(${text}, '[&<>\t\n\r${NOT_IN_XML}]|_x') AND NOT prefix(${text}, ' ') AND NOT suffix(${text}, ' ')`;
+  return `CASE WHEN strlen(${text}) <= ${LONGEST_TEXT} AND ${isPlain} THEN ${inlineString(text, style)}
+               WHEN strlen(${text}) > ${LONGEST_TEXT} AND ${units} > ${LONGEST_TEXT} THEN ${tooLong}
+               ELSE ${inlineString(escaped(text), style, true)} END`;
 }
 
 /** OOXML spells a character that XML lacks as `_x0001_`, and the first `_` of text that looks so as `_x005F_`. */
