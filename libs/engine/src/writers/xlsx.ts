@@ -1,10 +1,10 @@
-import { stat } from 'node:fs/promises';
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
 import { counted, InputError, shown } from '@lakegate/errors';
 import { literal } from '../sql.js';
 import { copyText, numbered, refusal, Tally, type Column, type WriteJob, type Writer } from './writer.js';
 import { cellOf, textCell, widthOf } from './xlsx-cells.js';
 import { SHEET_PART, sheetFrame, workbookParts } from './xlsx-parts.js';
-import { MOST_ENTRY_BYTES, writeZip } from './zip.js';
 
 const MOST_ROWS = 1_048_576;
 const MOST_COLUMNS = 16_384;
@@ -24,12 +24,14 @@ export const xlsxWriter: Writer = {
       );
     }
     const asText = await writeSheet({ ...job, path: job.scratch });
-    if ((await stat(job.scratch)).size > MOST_ENTRY_BYTES)
-      throw InputError.of(
-        'unwritable',
-        'The sheet would take over 4 GB unpacked. Select less, or choose CSV or Parquet.',
-      );
-    await writeZip(job.path, workbookParts(sheet), { name: SHEET_PART, path: job.scratch });
+    const { default: yazl } = await import('yazl');
+    const zip = new yazl.ZipFile();
+    for (const [name, xml] of Object.entries(workbookParts(sheet))) zip.addBuffer(Buffer.from(xml), name);
+    zip.addFile(job.scratch, SHEET_PART, { compressionLevel: 1 });
+    zip.end();
+    const file = createWriteStream(job.path);
+    zip.on('error', (error: Error) => file.destroy(error));
+    await pipeline(zip.outputStream, file);
     if (asText === 0) return [];
     return [`Text cells hold ${counted(asText, 'value')} that Excel would change as numbers, dates or times.`];
   },
