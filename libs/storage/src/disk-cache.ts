@@ -20,6 +20,10 @@ export class DiskCache {
     private readonly capacity: number,
   ) {}
 
+  has(name: string): boolean {
+    return this.entries.has(name);
+  }
+
   async hold(name: string, fill: (path: string) => Promise<void>): Promise<LocalCopy> {
     const entry = this.entries.get(name) ?? this.create(name, fill);
     // A Map iterates in order of insertion, so inserting again marks the entry as the most recent.
@@ -40,7 +44,9 @@ export class DiskCache {
     const path = join(this.folder, randomUUID());
     const filled = fill(path).then(
       async () => {
-        entry.bytes = (await stat(path)).size;
+        const { size, blocks } = await stat(path);
+        // Holes take no room.
+        entry.bytes = Math.min(size, blocks * 512 || size);
         this.bytes += entry.bytes;
         await this.evict();
       },

@@ -18,6 +18,7 @@ import {
   ObjectGoneError,
   PARALLEL_REQUESTS,
   unlessGone,
+  type ByteRange,
   type CopySource,
   type ObjectRef,
   type StoredObject,
@@ -76,9 +77,9 @@ export class S3Storage extends RemoteStorage {
     return head && describe(key, head.ETag, head.ContentLength, head.LastModified);
   }
 
-  async read({ key, version }: ObjectRef): Promise<Readable> {
+  async read({ key, version }: ObjectRef, Range?: string): Promise<Readable> {
     const { Body } = await this.request(key, () =>
-      this.client.getObject({ ...this.at(key), IfMatch: etagOf(version) }),
+      this.client.getObject({ ...this.at(key), IfMatch: etagOf(version), Range }),
     );
     // The SDK's time limit ends with the answer's headers.
     return withIdleLimit(Body as Readable, key, this.timeoutMs);
@@ -106,6 +107,10 @@ export class S3Storage extends RemoteStorage {
     // Some stores ignore If-Match on a delete, so look first as well.
     if (version && (await this.stat(key))?.version !== version) return;
     await unlessGone(this.request(key, () => this.client.deleteObject({ ...this.at(key), IfMatch: etagOf(version) })));
+  }
+
+  protected async readRange(object: ObjectRef, [start, end]: ByteRange): Promise<Buffer> {
+    return Buffer.concat(await (await this.read(object, `bytes=${start}-${end - 1}`)).toArray());
   }
 
   /** Undefined if the source needs a look first, or the store refuses it. */

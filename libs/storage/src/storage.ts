@@ -26,6 +26,18 @@ export interface LocalCopy {
   release(): Promise<void>;
 }
 
+/** From the first byte up to, but without, the second. */
+export type ByteRange = [number, number];
+
+/** The parts of an object that a job needs, in a file of the object's size that has holes for the rest. */
+export interface Excerpt {
+  /** Tells it from other excerpts of the object. */
+  name: string;
+  size: number;
+  /** It may look at what it has fetched to choose what else. */
+  fill(path: string, fetch: (ranges: ByteRange[]) => Promise<void>): Promise<void>;
+}
+
 /** The object does not exist, or is no longer the version asked for. */
 export class ObjectGoneError extends Error {
   constructor(readonly key: string) {
@@ -54,8 +66,8 @@ export abstract class Storage {
   abstract copy(source: CopySource, key: string, options?: { immutable?: boolean }): Promise<StoredObject>;
   /** Does nothing if the object is gone or, where a version is given, has been overwritten. */
   abstract remove(object: ObjectRef): Promise<void>;
-  /** The object as a local file, since DuckDB reads nothing else. */
-  abstract localCopy(object: ObjectRef): Promise<LocalCopy>;
+  /** The object as a local file, since DuckDB reads nothing else. It may be whole, though an excerpt was asked for. */
+  abstract localCopy(object: ObjectRef, excerpt?: Excerpt): Promise<LocalCopy>;
   /** Whether some other program is known to be still writing one of these objects. */
   abstract isBeingWritten(keys: string[]): Promise<boolean>;
   /** Tidies what is left of an emptied prefix that nobody writes to any more. */

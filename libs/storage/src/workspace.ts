@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { LocalCopy, ObjectRef, Storage } from './storage.js';
+import type { Excerpt, LocalCopy, ObjectRef, Storage } from './storage.js';
 
 /** The local files of one job: scratch files and copies of objects. They go when the job ends. */
 export class Workspace {
@@ -16,9 +16,9 @@ export class Workspace {
     return join(this.folder, randomUUID());
   }
 
-  async pathOf(object: ObjectRef): Promise<string> {
-    const name = `${object.key}\0${object.version}`;
-    const copy = this.copies.get(name) ?? this.storage.localCopy(object);
+  async pathOf(object: ObjectRef, excerpt?: Excerpt): Promise<string> {
+    const name = `${object.key}\0${object.version}\0${excerpt?.name}`;
+    const copy = this.copies.get(name) ?? this.storage.localCopy(object, excerpt);
     this.copies.set(name, copy);
     return (await copy).path;
   }

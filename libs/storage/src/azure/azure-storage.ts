@@ -5,13 +5,13 @@ import type { Environment } from '@lakegate/settings';
 import type { DiskCache } from '../disk-cache.js';
 import { Layout } from '../layout.js';
 import { etagOf, RemoteStorage } from '../remote-storage.js';
-import { byKey, unlessGone, type ObjectRef, type StoredObject } from '../storage.js';
+import { byKey, unlessGone, type ByteRange, type ObjectRef, type StoredObject } from '../storage.js';
 import { Accounts } from './accounts.js';
 import { AzureSettings } from './azure-settings.js';
 import { Blob, objectOf } from './blob.js';
 import { copyBlob } from './copy-blob.js';
 import { SasTokens } from './sas-tokens.js';
-import { download, upload, uploadWhole } from './transfer.js';
+import { download, rangeOf, upload, uploadWhole } from './transfer.js';
 
 const MOST_NAME_PARTS = 254;
 
@@ -85,6 +85,10 @@ export class AzureStorage extends RemoteStorage {
     // Azure refuses to delete a blob without its snapshots.
     const options = { conditions: { ifMatch: etagOf(version) }, deleteSnapshots: 'include' } as const;
     await unlessGone(this.blob(key).request('delete', (blob, limit) => blob.delete({ ...options, ...limit })));
+  }
+
+  protected async readRange({ key, version }: ObjectRef, [start, end]: ByteRange): Promise<Buffer> {
+    return (await rangeOf(this.blob(key), start, version, end - start)).bytes;
   }
 
   /** Azure silently drops the dots that end a part of a name, so that one file could overwrite another. */

@@ -34,10 +34,15 @@ export async function download(blob: Blob, version: string | undefined): Promise
   return Readable.from(blocks(), { objectMode: false });
 }
 
-function rangeOf(blob: Blob, start: number | undefined, version: string | undefined): Promise<Range> {
+export function rangeOf(
+  blob: Blob,
+  start: number | undefined,
+  version: string | undefined,
+  length = BLOCK_BYTES,
+): Promise<Range> {
   return blob.request('read', async (client, limit) => {
     const options = { ...limit, conditions: { ifMatch: etagOf(version) } };
-    const response = await client.download(start, start === undefined ? undefined : BLOCK_BYTES, options);
+    const response = await client.download(start, start === undefined ? undefined : length, options);
     const body = response.readableStreamBody as Readable;
     const bytes = Buffer.concat(await body.toArray({ signal: limit.abortSignal }));
     const found = objectOf(blob.key, response);
