@@ -3,47 +3,81 @@ import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { freshSpace, lines, systemStorage, temporaryFolder } from '@lakegate/testing';
 
+// tools/conformance/pyiceberg.spec.ts has the like cases, written by PyIceberg itself.
+
 /** Changes the table as another engine does. */
 async function alter(space, ...updates) {
   const path = `/iceberg/v1/${space.organization}/${space.space}/namespaces/tables/tables/data`;
   expect((await space.fetch(path, { json: { requirements: [], updates } })).status).toBe(200);
 }
 
-async function expectRefused(space, cause) {
-  await expect(space.query('FROM data')).rejects.toThrow(cause);
-  const { errors } = await space.commit({}, { table: 'tables.data', mode: 'compact' });
-  expect(errors).toMatchObject([{ code: 'unsupported-table', message: expect.stringContaining(cause) }]);
+const schemaOf = (fields) => [
+  { action: 'add-schema', schema: { type: 'struct', fields } },
+  { action: 'set-current-schema', 'schema-id': -1 },
+];
+
+async function expectKept(space, sql, rows) {
+  expect(await space.query(sql)).toEqual(rows);
+  await space.load({}, { table: 'tables.data', mode: 'compact' });
+  expect(await space.query(sql)).toEqual(rows);
 }
 
-test.each([
-  ['renamed', { name: 'harbour' }],
-  ['dropped and added again', { id: 99 }],
-])('a nested field that was %s is never read or compacted wrongly', async (_, change) => {
+test('members of structs are found by their ids, whatever they are called now', async () => {
   const space = freshSpace();
-  await space.load({ 'a.jsonl': '{"trip":{"kg":1,"port":"Kiel"}}' });
-  const [trip] = await space.fields();
-  expect(trip.type.fields).toHaveLength(2);
-  Object.assign(trip.type.fields[1], change);
-  await alter(
-    space,
-    { action: 'add-schema', schema: { type: 'struct', fields: [trip] } },
-    { action: 'set-current-schema', 'schema-id': -1 },
-  );
-  await expectRefused(space, 'was renamed, or dropped and added again');
-
-  await space.load({ 'b.jsonl': '{"trip":{"kg":2,"port":"Split"}}' }, { mode: 'replace' });
-  expect(await space.query('SELECT trip.port FROM data')).toEqual([{ port: 'Split' }]);
+  const first = '{"id":1,"trip":{"from":"Kiel","to":"Sète","boat":"Ida"},"hauls":[{"kg":5},null]}';
+  await space.load({ 'a.jsonl': lines(first, '{"id":2}', '{"id":3}') }, { key: ['id'] });
+  const fields = await space.fields();
+  const [[from, to, boat], [kg]] = [fields[1].type.fields, fields[2].type.element.fields];
+  [from.name, to.name, boat.id, kg.id] = ['to', 'from', 98, 99];
+  await alter(space, ...schemaOf(fields));
+  await space.load({ 'b.jsonl': '{"id":3,"trip":{"from":"Oslo","boat":"Eva"},"hauls":[{"kg":7}]}' });
+  await expectKept(space, 'FROM data ORDER BY id', [
+    { id: 1, trip: { to: 'Kiel', from: 'Sète', boat: null }, hauls: [{ kg: null }, null] },
+    { id: 2, trip: null, hauls: null },
+    { id: 3, trip: { to: null, from: 'Oslo', boat: 'Eva' }, hauls: [{ kg: 7 }] },
+  ]);
 });
 
-test('nor is a file without field ids', async () => {
+test('a file without field ids is read by the name mapping, and by its partition', async () => {
   const [space, storage] = [freshSpace(), await systemStorage()];
-  await space.load({ 'a.csv': lines('n', '1') });
-  const updates = { 'schema.name-mapping.default': '[{"field-id":1,"names":["n"]}]' };
-  await alter(space, { action: 'set-properties', updates });
+  const rows = lines('n,port,note,day,fee', '1,Sète,x,2024-03-01,-0.05');
+  await space.load({ 'a.csv': rows }, { partitionBy: ['day', 'fee'], types: { fee: 'DECIMAL(9,2)' } });
+  const mapping = [
+    { 'field-id': 1, names: ['n', 'number'] },
+    { 'field-id': 2, names: ['port'] },
+  ];
+  await alter(space, { action: 'set-properties', updates: { 'schema.name-mapping.default': JSON.stringify(mapping) } });
 
   const plain = join(temporaryFolder(), 'plain.parquet');
-  await (await (await DuckDBInstance.create()).connect()).run(`COPY (SELECT 1::BIGINT AS n) TO '${plain}'`);
+  const duckdb = await (await DuckDBInstance.create()).connect();
+  await duckdb.run(`COPY (SELECT 'unmapped' AS note, encode('Sète') AS port, 1 AS number) TO '${plain}'`);
   const files = await storage.list(`${(await space.metadata()).location.slice(storage.baseUri.length)}/`);
   await storage.write(files.find(({ key }) => key.endsWith('.parquet')).key, readFileSync(plain));
-  await expectRefused(space, 'files without field ids');
+  await expectKept(space, 'SELECT n, port, note, day, fee::VARCHAR AS fee FROM data', [
+    { n: 1, port: 'Sète', note: null, day: '2024-03-01', fee: '-0.05' },
+  ]);
+});
+
+test('descriptions that another engine set outlast the same README, a replacement and its undoing', async () => {
+  const space = freshSpace();
+  const readme = (word) => lines(`Description: ${word}`, 'Schema:', `- id (BIGINT): ${word}`);
+  const files = { 'README.txt': readme('Ours'), 'a.jsonl': '{"id":1,"hauls":[{"kg":5}]}' };
+  const descriptions = async () => {
+    const [id, hauls] = await space.fields();
+    return [(await space.metadata()).properties.comment, id.doc, hauls.doc, hauls.type.element.fields[0].doc];
+  };
+  await space.load(files);
+  expect(await descriptions()).toEqual(['Ours', 'Ours', undefined, undefined]);
+  const fields = await space.fields();
+  for (const field of [...fields, ...fields[1].type.element.fields]) field.doc = 'Theirs';
+  await alter(space, ...schemaOf(fields), { action: 'set-properties', updates: { comment: 'Theirs' } });
+
+  await space.load(files, { mode: 'replace' });
+  expect(await descriptions()).toEqual(Array(4).fill('Theirs'));
+  await space.client.undo();
+  expect(await descriptions()).toEqual(Array(4).fill('Theirs'));
+  await space.load({ ...files, 'README.txt': readme('New') }, { mode: 'append' });
+  expect(await descriptions()).toEqual(['New', 'New', 'Theirs', 'Theirs']);
+  await space.client.undo();
+  expect(await descriptions()).toEqual(['Ours', 'Ours', 'Theirs', 'Theirs']);
 });

@@ -13,3 +13,5 @@ export * from './view.js';
 export * from './partitioning.js';
 export * from './pruning.js';
 export * from './snapshot-writer.js';
+export * from './name-mapping.js';
+export { unscaled } from './values.js';

@@ -45,12 +45,17 @@ const icebergType: z.ZodType<IcebergType> = z.lazy(() =>
   ]),
 );
 
+// Dropping a default in silence would turn it into nulls.
+const noDefault = z.null('a default value needs format version 3').optional();
+
 const field: z.ZodType<Field> = z.object({
   id: z.int(),
   name: z.string(),
   required: z.boolean(),
   type: icebergType,
   doc: z.string().optional(),
+  'initial-default': noDefault,
+  'write-default': noDefault,
 });
 
 export const tableSchema = z.object({
@@ -80,13 +85,34 @@ export function childrenOf(type: IcebergType): Pick<Field, 'id' | 'name' | 'type
   ];
 }
 
+/** Descriptions by field id. Empty text stands for none. */
+export type Docs = Map<number, string>;
+
+export function docsIn(fields: readonly Pick<Field, 'id' | 'type' | 'doc'>[]): Docs {
+  return new Map(fields.flatMap(({ id, type, doc }) => [[id, doc ?? ''] as const, ...docsIn(childrenOf(type))]));
+}
+
+/** The fields with these descriptions, at any depth. The others keep theirs. */
+export function withDocs(fields: Field[], docs: Docs): Field[] {
+  const typeOf = (type: IcebergType): IcebergType => {
+    if (typeof type === 'string') return type;
+    if (type.type === 'struct') return { ...type, fields: withDocs(type.fields, docs) };
+    if (type.type === 'list') return { ...type, element: typeOf(type.element) };
+    return { ...type, key: typeOf(type.key), value: typeOf(type.value) };
+  };
+  return fields.map(({ doc: stored, ...field }) => {
+    const doc = docs.get(field.id) ?? stored;
+    return { ...field, type: typeOf(field.type), ...(doc && { doc }) };
+  });
+}
+
 export interface Column {
   name: string;
   type: DataType;
   doc?: string;
 }
 
-/** Gives columns their field ids. One that `stored` has keeps its id, unless Iceberg forbids its change of type. */
+/** Gives columns their field ids. One that `stored` has keeps its description, and its id unless Iceberg forbids its change of type. */
 export function assignIds(columns: readonly Column[], stored: readonly Field[], lastId: number): Field[] {
   const fieldsOf = (wanted: readonly Column[], known: readonly Field[]): Field[] => {
     const knownByKey = byColumnKey(known);
@@ -95,7 +121,7 @@ export function assignIds(columns: readonly Column[], stored: readonly Field[], 
       const before = knownByKey.get(columnKey(name));
       return before && continues(before.type, type) ? before : { id: ++lastId, required: false, type: undefined };
     });
-    return wanted.map(({ name, type, doc }, index) => {
+    return wanted.map(({ name, type, doc = knownByKey.get(columnKey(name))?.doc }, index) => {
       const { id, required, type: before } = matched[index]!;
       return { id, name, required, type: typeOf(type, before), ...(doc && { doc }) };
     });

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { exactPath, identifier, literal, type Session } from '@lakegate/engine';
+import { exactPath, identifier, literal, QUICK_PARQUET, type Session } from '@lakegate/engine';
 import { childrenOf, type ColumnStatistics, type Field, type WrittenFile } from '@lakegate/iceberg';
 import { duckdbType } from '@lakegate/schema';
 
@@ -17,9 +17,20 @@ export function columnsOf(fields: readonly Field[]): string {
  * Iceberg requires; a file that lacks one gives nulls.
  */
 export function readParquet(paths: readonly string[], fields: readonly Field[]): string {
-  const schema = fields.map(
-    (field) =>
-      `${field.id}: {name: '${columnOf(field)}', type: ${literal(duckdbType(field.type))}, default_value: NULL}`,
+  const columns = fields.map((field) => ({ key: field.id, name: columnOf(field), type: duckdbType(field.type) }));
+  return readColumns(paths, columns);
+}
+
+export interface ParquetColumn {
+  /** A field id, or the SQL literal of a name in the files. */
+  key: number | string;
+  name: string;
+  type: string;
+}
+
+export function readColumns(paths: readonly string[], columns: ParquetColumn[]): string {
+  const schema = columns.map(
+    ({ key, name, type }) => `${key}: {name: '${name}', type: ${literal(type)}, default_value: NULL}`,
   );
   return `read_parquet([${paths.map(exactPath).join(', ')}], hive_partitioning = false, schema = MAP {${schema.join(', ')}})`;
 }
@@ -73,11 +84,10 @@ function copy(session: Session, job: ParquetJob, share?: string): Promise<CopySt
   const named = fields.map((field) => `${columnOf(field)} AS ${identifier(field.name)}`);
   if (share) named.push(`share AS ${share}`);
   const groupRows = Math.min(Math.ceil(ROW_GROUP_BYTES / (bytesPerRow + 16 * fields.length)), MOST_ROW_GROUP_ROWS);
-  // Large dictionaries and bloom filters cost more to build than they save.
   return session.rows<CopyStatistics>(
-    `COPY (SELECT ${named.join(', ')} FROM (${rows})) TO ${literal(path)} (FORMAT parquet, RETURN_STATS,
-       FIELD_IDS {${fieldIds(fields)}}, COMPRESSION snappy, ROW_GROUP_SIZE ${groupRows},
-       DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false ${share ? `, PARTITION_BY (${share}), OVERWRITE true` : ''})`,
+    `COPY (SELECT ${named.join(', ')} FROM (${rows})) TO ${literal(path)} (${QUICK_PARQUET}, RETURN_STATS,
+       FIELD_IDS {${fieldIds(fields)}}, COMPRESSION snappy, ROW_GROUP_SIZE ${groupRows}
+       ${share ? `, PARTITION_BY (${share}), OVERWRITE true` : ''})`,
   );
 }
 

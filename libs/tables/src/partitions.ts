@@ -1,6 +1,15 @@
+import { literal } from '@lakegate/engine';
 import { InputError, listed, shown } from '@lakegate/errors';
-import { currentSchema, Partitioning, type Field, type PartitionColumn, type TableMetadata } from '@lakegate/iceberg';
-import { findColumn, typeName } from '@lakegate/schema';
+import {
+  currentSchema,
+  Partitioning,
+  unscaled,
+  type Field,
+  type PartitionColumn,
+  type PartitionValue,
+  type TableMetadata,
+} from '@lakegate/iceberg';
+import { decimalOf, findColumn, typeName, type PrimitiveType } from '@lakegate/schema';
 import { columnOf } from './parquet.js';
 
 export const MOST_PARTITIONS_PER_LOAD = 10_000;
@@ -25,6 +34,25 @@ export function partitionSql({ field, transform }: PartitionColumn): string | un
   const { type } = field;
   const known = TRANSFORMS[transform];
   return typeof type === 'string' && known?.takes.test(type) ? known.sql(columnOf(field), type) : undefined;
+}
+
+/** An identity partition's value, as a manifest holds it, in SQL that can be cast to its type. */
+export function partitionValueSql(type: PrimitiveType, value: PartitionValue): string {
+  if (value === null) return 'NULL';
+  if (Buffer.isBuffer(value)) {
+    const scale = decimalOf(type)?.scale;
+    if (scale !== undefined) return literal(withPoint(unscaled(value), scale));
+    return type === 'uuid' ? `'${value.toString('hex')}'` : `unhex('${value.toString('hex')}')`;
+  }
+  const text = literal(String(value));
+  if (type === 'date') return `DATE '1970-01-01' + ${text}::INTEGER`;
+  return type.startsWith('time') ? `make_timestamp(${text}::BIGINT)` : text;
+}
+
+function withPoint(units: bigint, scale: number): string {
+  const digits = String(units < 0n ? -units : units).padStart(scale + 1, '0');
+  const point = digits.length - scale;
+  return `${units < 0n ? '-' : ''}${digits.slice(0, point)}.${digits.slice(point)}`;
 }
 
 /** The column that `port` or `month(day)` names, and the transform. */

@@ -15,8 +15,8 @@ import {
 import { duckdbType } from '@lakegate/schema';
 import { PARALLEL_REQUESTS, type Workspace } from '@lakegate/storage';
 import pMap from 'p-map';
-import { fieldCheckFor, type FieldCheck } from './field-matching.js';
-import { columnOf, readParquet, wholeStruct } from './parquet.js';
+import { dataReaderOf, type DataReader } from './data-reader.js';
+import { columnOf, readParquet } from './parquet.js';
 
 /** The reserved columns of a position delete file. */
 export const DELETED_PATH: Field = { id: 2_147_483_546, name: 'file_path', required: true, type: 'string' };
@@ -51,7 +51,7 @@ export class TableScan {
     readonly deleteFiles: LiveFile[] = [],
     private readonly dataPaths: string[] = [],
     private readonly deletePaths: string[] = [],
-    private readonly checkFields?: FieldCheck,
+    private readonly readData?: DataReader,
   ) {}
 
   /** Filters only leave out files: the rows of the others are all there. */
@@ -85,7 +85,13 @@ export class TableScan {
       PARALLEL_REQUESTS,
     );
     const dataPaths = paths.slice(0, data.length);
-    return new TableScan(data, deletes, dataPaths, paths.slice(data.length), await fieldCheckFor(metadata, dataPaths));
+    return new TableScan(
+      data,
+      deletes,
+      dataPaths,
+      paths.slice(data.length),
+      await dataReaderOf(metadata, data, dataPaths),
+    );
   }
 
   get paths(): string[] {
@@ -110,14 +116,7 @@ export class TableScan {
       const nulls = fields.map((field) => `NULL::${duckdbType(field.type)} AS ${columnOf(field)}`);
       return `(SELECT ${nulls.join(', ')}, 0 AS file, 0::BIGINT AS position LIMIT 0)`;
     }
-    this.checkFields?.(fields);
-    const columns = fields.map((field) =>
-      typeof field.type !== 'string' && field.type.type === 'struct'
-        ? `${wholeStruct(columnOf(field))} AS ${columnOf(field)}`
-        : columnOf(field),
-    );
-    const stored = narrowed(`(SELECT ${columns.join(', ')}, file_index::INTEGER AS file, file_row_number AS position
-                              FROM ${readParquet(this.dataPaths, fields)})`);
+    const stored = narrowed(`(${this.readData!(fields)})`);
     return this.deletePaths.length === 0 ? stored : `(FROM ${stored} ANTI JOIN ${this.deleted} USING (file, position))`;
   }
 
