@@ -76,6 +76,16 @@ test('a merged table becomes an scd2 one, whose versions start on the day of the
   ]);
 });
 
+test('scd2 keeps every version of one day, and a read by date finds the last', async () => {
+  const space = freshSpace();
+  for (const city of ['Oslo', 'Lima', 'Pune'])
+    await space.load({ 'a.csv': lines('id,city', `7,${city}`) }, shop('scd2'));
+  expect(await space.cells('(SELECT city FROM shop)', 'ORDER BY city')).toEqual([['Lima'], ['Oslo'], ['Pune']]);
+  const sql =
+    'SELECT city, is_current FROM shop WHERE (SELECT max(valid_from) FROM shop) BETWEEN valid_from AND valid_to';
+  expect(await space.query(sql)).toEqual([{ city: 'Pune', is_current: true }]);
+});
+
 test('a table with a repeated key cannot become an scd2 one, and replacing one ends its versions', async () => {
   const space = freshSpace();
   const rows = { 'a.csv': lines('id,city', '7,Oslo', '7,Lima') };

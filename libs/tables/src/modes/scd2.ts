@@ -5,7 +5,7 @@ import { keepChanged, match, pairs, replaced, scanByKey, selectAll, storedOf } f
 import { columnOf } from '../parquet.js';
 import { Dimension } from '../dimension.js';
 
-/** Every version of a key. A later version closes the current one; one of the same date takes its place. */
+/** Every version of a key. A later version closes the current one; one that states the same date corrects it. */
 export default async function scd2(load: Load): Promise<Effect> {
   const [dimension, scan] = [new Dimension(load), await scanByKey(load)];
   const [validFrom, validTo, isCurrent] = [
@@ -34,8 +34,9 @@ export default async function scd2(load: Load): Promise<Effect> {
     [isCurrent, 'false'],
     [dimension.field('keyHash'), keyHash],
   ]);
+  // A row without a date of its own corrects nothing, so it closes even a version of the same day.
   const closed = `${selectAll(load, (field) => closing.get(field) ?? storedOf(field))} FROM changed
-                  WHERE copies IS NOT NULL AND coalesce(${from} > ${storedFrom}, true)`;
+                  WHERE copies IS NOT NULL AND coalesce(${columnOf(validFrom)} > ${storedFrom}, true)`;
   const { added, removed } = await load.writer.removeRows(scan, replaced(load));
   return {
     ...{ ...counts, deleted: 0, removed },
