@@ -37,7 +37,7 @@ test('a README describes the table, and a trustee’s change lands where Iceberg
   expect(Object.keys((await space.metadata()).properties).filter((name) => /owner|tags/.test(name))).toEqual([]);
 });
 
-test('changed and removed descriptions outlast later loads, until a new README states its own', async () => {
+test('changed and removed descriptions outlast later loads, until a README changes its own', async () => {
   const space = freshSpace();
   await space.load(CATCHES);
   const columns = [
@@ -57,13 +57,7 @@ test('changed and removed descriptions outlast later loads, until a new README s
 
   await space.load({ ...CATCHES, 'README.txt': README.replace('by trip', 'of 2024') });
   const table = await space.client.table('data');
-  expect(descriptionsOf(table)).toEqual([
-    'Catches of 2024',
-    'Number of the trip',
-    'Port of landing',
-    'Live weight',
-    null,
-  ]);
+  expect(descriptionsOf(table)).toEqual(['Catches of 2024', null, 'Home port', 'Live weight', null]);
   expect(table.owner).toBe('maria');
 });
 

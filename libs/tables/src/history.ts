@@ -2,6 +2,7 @@ import { InputError, shown } from '@lakegate/errors';
 import type { HistoryEntry } from '@lakegate/events';
 import { findSnapshot, idsIn, type Snapshot, type TableDraft, type TableMetadata } from '@lakegate/iceberg';
 import { fullName, type TableName } from '@lakegate/schema';
+import { keepDescriptions } from './descriptions.js';
 import { ancestry } from './expiry.js';
 import { headOf, INGESTION_KEY } from './sources.js';
 
@@ -78,10 +79,10 @@ export async function rollBack(draft: TableDraft, snapshot: Snapshot): Promise<v
     { action: 'set-current-schema', 'schema-id': schemaId },
     { action: 'set-default-spec', 'spec-id': specId },
   );
-  if (!then) return;
-  draft.apply({
-    action: 'remove-properties',
-    removals: Object.keys(now?.properties ?? {}).filter((name) => !(name in then.properties)),
-  });
-  draft.setProperties(then.properties);
+  if (then) {
+    const removals = Object.keys(now?.properties ?? {}).filter((name) => !(name in then.properties));
+    draft.apply({ action: 'remove-properties', removals });
+    draft.setProperties(then.properties);
+  }
+  keepDescriptions(draft, table);
 }

@@ -1,4 +1,5 @@
 export * from './compaction.js';
+export * from './descriptions.js';
 export * from './expiry.js';
 export * from './history.js';
 export * from './load.js';

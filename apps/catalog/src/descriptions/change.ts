@@ -3,18 +3,16 @@ import type { DescriptionChange } from '@lakegate/events';
 import {
   currentSchema,
   LAST_ADDED,
-  type Field,
+  withDocs,
+  type Docs,
   type TableChange,
   type TableMetadata,
   type TableRequirement,
   type TableUpdate,
 } from '@lakegate/iceberg';
-import { byColumnKey, columnKey, CONTRACT_PROPERTY, findColumn } from '@lakegate/schema';
+import { findColumn } from '@lakegate/schema';
 import { describedColumns } from './columns.js';
-import { contractOf, PROPERTIES } from './properties.js';
-
-/** By field id. Empty text removes a description. */
-type Docs = Map<number, string>;
+import { PROPERTIES } from './properties.js';
 
 /** The Iceberg commit that makes a change of descriptions. It has no updates if nothing differs. */
 export function commitOf(metadata: TableMetadata, change: DescriptionChange): Omit<TableChange, 'identifier'> {
@@ -23,7 +21,6 @@ export function commitOf(metadata: TableMetadata, change: DescriptionChange): Om
     [PROPERTIES.description]: change.description,
     [PROPERTIES.owner]: change.owner,
     [PROPERTIES.tags]: change.tags && [...new Set(change.tags)].join(','),
-    [CONTRACT_PROPERTY]: amendedContract(metadata, change, docs),
   };
   const changed = Object.entries(wanted).filter(
     ([name, value]) => value !== undefined && (value ?? '') !== (metadata.properties[name] ?? ''),
@@ -41,13 +38,8 @@ export function commitOf(metadata: TableMetadata, change: DescriptionChange): Om
       { action: 'add-schema', schema: { ...schema, fields: withDocs(schema.fields, docs) } },
       { action: 'set-current-schema', 'schema-id': LAST_ADDED },
     );
-  }
-  const amendsContract = set.some(([name]) => name === CONTRACT_PROPERTY);
-  if (docs.size > 0 || amendsContract)
     requirements.push({ type: 'assert-current-schema-id', 'current-schema-id': metadata['current-schema-id'] });
-  // Iceberg cannot assert a property, but a load that changes the contract also adds a snapshot.
-  if (amendsContract)
-    requirements.push({ type: 'assert-ref-snapshot-id', ref: 'main', 'snapshot-id': metadata['current-snapshot-id'] });
+  }
   return { requirements, updates };
 }
 
@@ -64,31 +56,4 @@ function docsOf(metadata: TableMetadata, change: DescriptionChange): Docs {
     if ((description ?? '') !== (field.doc ?? '')) docs.set(field.id, description ?? '');
   }
   return docs;
-}
-
-function withDocs(fields: Field[], docs: Docs): Field[] {
-  return fields.map(({ doc: stored, ...field }) => {
-    const { id, type } = field;
-    const doc = docs.get(id) ?? stored;
-    const isStruct = typeof type !== 'string' && type.type === 'struct';
-    return {
-      ...field,
-      ...(isStruct && { type: { ...type, fields: withDocs(type.fields, docs) } }),
-      ...(doc && { doc }),
-    };
-  });
-}
-
-/** Every load applies the README that the table remembers, which would bring its old descriptions back. */
-function amendedContract(metadata: TableMetadata, change: DescriptionChange, docs: Docs): string | undefined {
-  const contract = contractOf(metadata);
-  if (!contract) return undefined;
-  if (contract.description !== undefined && change.description !== undefined)
-    contract.description = change.description ?? '';
-  const declared = byColumnKey(contract.columns);
-  for (const { id, name } of currentSchema(metadata).fields) {
-    const column = declared.get(columnKey(name));
-    if (column?.description !== undefined) column.description = docs.get(id) ?? column.description;
-  }
-  return JSON.stringify(contract);
 }

@@ -114,11 +114,13 @@ export class DescriptionsController {
     @Query({ schema: pageRequest }) page: PageRequest,
   ): Promise<TableLineage> {
     const [[row, metadata], files] = [await this.load(space, name), this.tables.filesOf(space)];
+    const sources = await readSources(files, metadata);
     const upstream = await upstreamOf(fullName(row), async (table) => {
+      if (table === fullName(row)) return sources;
       const found = await this.tables.find(space, parseTableName(table, row.namespace));
       return found && readSources(files, found.metadata);
     });
-    return { ...(await lineageOf(files, metadata, page)), upstream };
+    return { ...lineageOf(sources, metadata, page), upstream };
   }
 
   /** Other engines may use names that Lakegate would spell otherwise, so the name as written comes first. */

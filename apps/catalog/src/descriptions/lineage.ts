@@ -1,15 +1,14 @@
 import type { PageRequest, SourceFile, TableLineage } from '@lakegate/events';
-import type { TableFiles, TableMetadata } from '@lakegate/iceberg';
-import { readSources, type Sources } from '@lakegate/tables';
+import type { TableMetadata } from '@lakegate/iceberg';
+import type { Sources } from '@lakegate/tables';
 import { snapshotIdOf } from './properties.js';
 
 /** The files that were loaded since the table was last replaced, the latest first. */
-export async function lineageOf(
-  tableFiles: TableFiles,
+export function lineageOf(
+  { loads, changedElsewhere }: Sources,
   metadata: TableMetadata,
   { offset, limit }: PageRequest,
-): Promise<Omit<TableLineage, 'upstream'>> {
-  const { loads, changedElsewhere } = await readSources(tableFiles, metadata);
+): Omit<TableLineage, 'upstream'> {
   const files = loads.flatMap(({ ingestionId, rootDir, mode, derivedBy, files }) =>
     files.map(({ name, part, originals }): SourceFile => ({
       ...{ dataset: rootDir, file: name, sheet: part, ingestionId, mode, derivedBy },

@@ -1,9 +1,10 @@
 import type { TableDescription } from '@lakegate/events';
 import { currentSchema, type TableMetadata } from '@lakegate/iceberg';
-import { CONTRACT_PROPERTY, findColumn, type Contract } from '@lakegate/schema';
+import { findColumn } from '@lakegate/schema';
+import { contractOf, DESCRIPTION_PROPERTY } from '@lakegate/tables';
 
-/** Spark and Trino keep a table's description in `comment` too, and Spark its owner in `owner`. */
-export const PROPERTIES = { description: 'comment', owner: 'owner', tags: 'tags' } as const;
+/** Spark keeps a table's owner in `owner` too. */
+export const PROPERTIES = { description: DESCRIPTION_PROPERTY, owner: 'owner', tags: 'tags' } as const;
 
 export function labelsOf({ properties }: TableMetadata): Pick<TableDescription, keyof typeof PROPERTIES> {
   const tags = (properties[PROPERTIES.tags] ?? '').split(',').map((tag) => tag.trim());
@@ -20,14 +21,9 @@ export function geoOf({ properties }: TableMetadata): TableDescription['geo'] {
   return format ? { format, crs, bounds } : null;
 }
 
-export function contractOf({ properties }: TableMetadata): Contract | undefined {
-  const json = properties[CONTRACT_PROPERTY];
-  return json ? (JSON.parse(json) as Contract) : undefined;
-}
-
 export function keyColumnsOf(metadata: TableMetadata): string[] {
   const { fields, 'identifier-field-ids': ids = [] } = currentSchema(metadata);
-  const declared = contractOf(metadata)?.key?.flatMap((name) => findColumn(fields, name) ?? []);
+  const declared = contractOf(metadata).key?.flatMap((name) => findColumn(fields, name) ?? []);
   return (declared?.length ? declared : fields.filter(({ id }) => ids.includes(id))).map(({ name }) => name);
 }
 

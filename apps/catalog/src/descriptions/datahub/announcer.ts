@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { currentSchema } from '@lakegate/iceberg';
 import { fullName, parseTableName } from '@lakegate/schema';
 import { Log } from '@lakegate/service';
+import { readSources } from '@lakegate/tables';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { TableStore } from '../../table-store.js';
@@ -70,7 +71,8 @@ export class Announcer implements OnApplicationBootstrap, OnModuleDestroy {
     const [space, urn, withValues] = [spaceOf(table), this.urnOf(table), this.settings.DATAHUB_CELL_VALUES];
     const metadata = await this.tables.metadataOf(space, table);
     const { profile } = await this.profiles.statusOf(table, metadata);
-    const lineage = await lineageOf(this.tables.filesOf(space), metadata, { offset: 0, limit: Infinity });
+    const sources = await readSources(this.tables.filesOf(space), metadata);
+    const lineage = lineageOf(sources, metadata, { offset: 0, limit: Infinity });
     const read = new Set(lineage.files.flatMap(({ derivedBy }) => derivedBy?.tables ?? []));
     read.delete(fullName(table));
     const upstreams = [...read].map((name) => this.urnOf({ ...table, ...parseTableName(name, table.namespace) }));
