@@ -106,6 +106,14 @@ describe('a document', () => {
     expect(await space.client.document('data')).toMatchObject({ metadata: { wide }, massdata: { length: 25 } });
     await expect(space.client.document('other')).rejects.toMatchObject({ status: 404 });
   });
+
+  test('words past what the index holds are found too', async () => {
+    const space = freshSpace();
+    const words = Array.from({ length: 9000 }, (_, n) => `w${n}`.padEnd(95, 'x'));
+    await space.load(meta({ words: words.join(' ') }));
+    const found = ['w8999x', 'w0x w8998x', 'w0x absent', '8999x', 'more'].map((text) => space.client.search(text));
+    expect((await Promise.all(found)).map(({ total }) => total)).toEqual([1, 1, 0, 0, 0]);
+  });
 });
 
 describe('an ingest.json in main storage', () => {

@@ -6,6 +6,9 @@ import { DAY_MILLISECONDS, folded, numberOf, periodOf, storable, termOf, wordsOf
 // A tsvector holds at most 1 MB.
 const MOST_WORD_BYTES = 800_000;
 
+/** Among a document's words, it says that the rest are under this key of its `fields`. Real words are in capitals. */
+export const MORE_WORDS = 'more';
+
 export interface Statement {
   sql: string;
   parameters: unknown[];
@@ -30,13 +33,17 @@ export function saveStatement(documents: DatasetDocument[], indexedAt: Date): St
 function rowOf(document: DatasetDocument, indexedAt: Date): object {
   const leaves = leavesOf(document);
   const described = [...leaves].filter(([path]) => /^(rootdir$|metadata\.|massdata\.location$)/.test(path));
+  const [words, more] = splitWords(described.flatMap(([, values]) => [...values]).join(' '));
+  const { fields, terms } = fieldsOf(leaves);
   return {
     id: document.uuid,
     index: indexOf(document),
     document: stringifyExactJson(document),
     hit: stringifyExactJson(hitOf(document, indexedAt)),
-    words: mostWordsOf(described.flatMap(([, values]) => [...values]).join(' ')),
-    ...fieldsOf(leaves),
+    terms,
+    ...(more.length === 0
+      ? { words, fields }
+      : { words: [...words, MORE_WORDS], fields: { ...fields, [MORE_WORDS]: ` ${more.join(' ')}` } }),
   };
 }
 
@@ -66,12 +73,11 @@ function leavesOf(document: DatasetDocument): Map<string, Set<string>> {
   return leaves;
 }
 
-/** If not all fit, the longest go: those are checksums rather than words. */
-function mostWordsOf(text: string): string[] {
+function splitWords(text: string): [fitting: string[], more: string[]] {
+  const words = wordsOf(text);
   let bytes = 0;
-  return wordsOf(text)
-    .sort((a, b) => a.length - b.length)
-    .filter((word) => (bytes += Buffer.byteLength(word) + 4) < MOST_WORD_BYTES);
+  const fitting = words.filter((word) => (bytes += Buffer.byteLength(word) + 4) < MOST_WORD_BYTES);
+  return [fitting, words.slice(fitting.length)];
 }
 
 /** Each value as text and, where it reads as one, as a number or a time. */

@@ -1,6 +1,6 @@
 import { InputError, shown } from '@lakegate/errors';
 import type { SearchRequest, Space } from '@lakegate/events';
-import { indexOf, type Statement } from './document-row.js';
+import { indexOf, MORE_WORDS, type Statement } from './document-row.js';
 import { conditionsOf, type Bind } from './filters.js';
 import { periodOf, wordsOf } from './values.js';
 
@@ -8,10 +8,10 @@ import { periodOf, wordsOf } from './values.js';
 export function searchStatement(space: Space, { text, filter, since, until, limit, offset }: SearchRequest): Statement {
   const parameters: unknown[] = [];
   const bind: Bind = (value) => `$${parameters.push(value)}`;
-  const beginnings = wordsOf(text).map((word) => `${word}:*`);
+  const words = wordsOf(text);
   const conditions = [
     `index_name = ${bind(indexOf(space))}`,
-    beginnings.length > 0 && `words @@ ${bind(beginnings.join(' & '))}::tsquery`,
+    words.length > 0 && hasAll(words, bind),
     since && `indexed_at >= ${bind(new Date(requirePeriod(since)[0]))}`,
     until && `indexed_at <= ${bind(new Date(requirePeriod(until)[1]))}`,
     ...conditionsOf(filter, bind),
@@ -26,6 +26,14 @@ export function searchStatement(space: Space, { text, filter, since, until, limi
     SELECT (SELECT count(*)::int FROM matches) AS total,
            ARRAY(SELECT hit FROM page JOIN metadata_index.documents USING (id) ORDER BY page.indexed_at DESC, id) AS hits`;
   return { sql, parameters };
+}
+
+/** The index finds the documents that have the words, and the few whose further words have to be read. */
+function hasAll(words: string[], bind: Bind): string {
+  const all = `${bind(words.map((word) => `${word}:*`).join(' & '))}::tsquery`;
+  return `words @@ (${all} || '${MORE_WORDS}'::tsquery) AND (words @@ ${all} OR NOT EXISTS (
+    SELECT FROM unnest(${bind(words)}::text[]) AS word
+    WHERE NOT words @@ (word || ':*')::tsquery AND strpos(fields ->> '${MORE_WORDS}', ' ' || word) = 0))`;
 }
 
 function requirePeriod(text: string): [number, number] {
