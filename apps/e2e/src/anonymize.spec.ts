@@ -34,7 +34,13 @@ describe.each(['acme', 'skipped'])('in %s', (organization) => {
   test('metadata and columns are anonymized alike, and the clear originals are for trustees', async () => {
     const space = spaceOf(organization);
     const authors = [{ name: `${SECRET} Anna`, email: `${SECRET}.anna@example.org`, role: 'skipper' }];
-    const metadata = JSON.stringify({ name: 'crew', authors, contact: { phone: `${SECRET}1` } });
+    const metadata = JSON.stringify({
+      name: 'crew',
+      authors,
+      contact: { phone: `${SECRET}1` },
+      'authors.email': `${SECRET}1`,
+      'contact.fax': `${SECRET}1`,
+    });
     const files = {
       'README.txt': README,
       'a.csv': people(ANNA, BEN),
@@ -190,6 +196,16 @@ test('a rule outlives its README; changing it takes a trustee and all rows anew'
   expect(await space.refused(files)).toMatchObject([{ code: 'masking', column: 'email' }]);
   await space.load(files, { mode: 'replace' });
   expect(await space.query('SELECT email FROM data')).toEqual([{ email: 'office@example.org' }]);
+});
+
+test('a new rule ends the history that would show what it hides', async () => {
+  const space = spaceOf();
+  await space.load({ 'a.csv': people('office@example.org,,,3') });
+  const { snapshotId } = await space.client.table('data');
+  const result = await space.load({ 'README.txt': README, 'b.csv': people(ANNA) }, { mode: 'replace' });
+  expect(noticesOf(result)).toContain('its history ends here');
+  await expect(space.query(`FROM data AT (VERSION => ${snapshotId})`)).rejects.toThrow('keeps no snapshot');
+  expect(await space.query('SELECT email FROM data')).toEqual([{ email: PSEUDONYM }]);
 });
 
 test('the organization’s defaults fill what meta.json leaves out, and replace the template’s values', async () => {

@@ -26,7 +26,7 @@ export class TableDraft {
   constructor(
     readonly files: TableFiles,
     readonly name: TableName,
-    private readonly base: TableMetadata | undefined,
+    readonly base: TableMetadata | undefined,
     fields = currentSchema(base!).fields,
     partitionBy?: PartitionColumn[],
   ) {

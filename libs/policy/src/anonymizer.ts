@@ -72,8 +72,10 @@ export class Anonymizer extends settings({
       }
       if (!isObject(value)) return value;
       const members = Object.entries(value).flatMap(([name, member]) => {
-        if (step !== '*' && name.toLowerCase() !== step) return [[name, member]];
-        if (rest.length > 0) return [[name, apply(member, { path: rest, masking })]];
+        // A flattened document spells several steps in one key.
+        const [path, taken] = [[step!, ...rest], step === '*' ? ['*'] : name.toLowerCase().split('.')];
+        if (!taken.every((part, index) => [part, '*'].includes(path[index] ?? '*'))) return [[name, member]];
+        if (path.length > taken.length) return [[name, apply(member, { path: path.slice(taken.length), masking })]];
         return masking === 'drop' ? [] : [[name, hidden(member, masking)]];
       });
       return Object.fromEntries(members);

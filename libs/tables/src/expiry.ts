@@ -1,4 +1,6 @@
-import { findSnapshot, type Snapshot, type TableDraft, type TableMetadata } from '@lakegate/iceberg';
+import { currentSchema, findSnapshot, type Snapshot, type TableDraft, type TableMetadata } from '@lakegate/iceberg';
+import { byColumnKey, columnKey } from '@lakegate/schema';
+import { contractOf } from './descriptions.js';
 import { hasSources, INGESTION_KEY } from './sources.js';
 
 /** Table properties, and what holds without them. */
@@ -30,6 +32,17 @@ function ranksOf(line: Snapshot[]): number[] {
   });
 }
 
+/** The snapshots that show values which the draft's contract starts to mask. */
+function unmasked({ base, metadata }: TableDraft): Snapshot[] {
+  if (!base) return [];
+  const [before, after] = [byColumnKey(contractOf(base).columns), byColumnKey(contractOf(metadata).columns)];
+  const hidesMore = currentSchema(base).fields.some(({ name }) => {
+    const rule = after.get(columnKey(name))?.anonymize;
+    return rule && rule !== before.get(columnKey(name))?.anonymize;
+  });
+  return hidesMore ? base.snapshots : [];
+}
+
 /** Forgets old snapshots. Their files stay until the sweep for orphans, so no reader under way loses one. */
 export function expireSnapshots(draft: TableDraft): void {
   const table = draft.metadata;
@@ -52,7 +65,11 @@ export function expireSnapshots(draft: TableDraft): void {
   const latest = new Set(table.snapshots.slice(-most));
   const staysAside = (snapshot: Snapshot): boolean =>
     !main.has(snapshot) && isYoung(snapshot) && (latest.has(snapshot) || !hasSources(snapshot));
-  const expired = table.snapshots.filter((snapshot) => !kept.has(snapshot) && !staysAside(snapshot));
+  const named = new Set(Object.values(table.refs).map((ref) => ref['snapshot-id']));
+  const revealing = new Set(unmasked(draft).filter((snapshot) => !named.has(snapshot['snapshot-id'])));
+  const expired = table.snapshots.filter(
+    (snapshot) => revealing.has(snapshot) || (!kept.has(snapshot) && !staysAside(snapshot)),
+  );
   if (expired.length > 0)
     draft.apply({ action: 'remove-snapshots', 'snapshot-ids': expired.map((one) => one['snapshot-id']) });
 }
