@@ -1,7 +1,8 @@
 import { FOREIGN_KEY_VIOLATION } from '@lakegate/database';
-import { codeOf, InputError } from '@lakegate/errors';
+import { codeOf, InputError, isTransient } from '@lakegate/errors';
 import { warehouseOf, type Space } from '@lakegate/events';
 import { fullName, type TableName } from '@lakegate/schema';
+import { Log } from '@lakegate/service';
 import { HttpException, Injectable } from '@nestjs/common';
 import { DataSource, Raw, type EntityManager } from 'typeorm';
 import { LostRace } from './commit-queue.js';
@@ -9,6 +10,7 @@ import type { Located } from './confinement.js';
 import { NAMESPACES, PURGES, TABLES, VIEWS, type TableRow } from './database.js';
 import {
   AlreadyExistsException,
+  CommitStateUnknownException,
   NoSuchNamespaceException,
   NoSuchTableException,
   NoSuchViewException,
@@ -44,6 +46,7 @@ export class Registry {
   constructor(
     private readonly database: DataSource,
     private readonly metadataFiles: MetadataFiles,
+    private readonly log: Log,
   ) {}
 
   all(kind: Kind, space: Space): Promise<TableRow[]> {
@@ -94,6 +97,9 @@ export class Registry {
       if (error instanceof LostRace || error instanceof InputError || error instanceof HttpException) {
         const written = swaps.flatMap(({ next, isWritten }) => (isWritten ? next['metadata-location'] : []));
         await this.metadataFiles.discard(space, written);
+      } else if (isTransient(error)) {
+        this.log.logger.error({ err: error }, 'a commit has no known outcome');
+        throw new CommitStateUnknownException();
       }
       throw error;
     }

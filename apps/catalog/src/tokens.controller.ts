@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { Access, Identity } from '@lakegate/auth';
+import { isTransient } from '@lakegate/errors';
 import { Controller, PayloadTooLargeException, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
@@ -10,6 +11,17 @@ const LARGEST_FORM_BYTES = 64 << 10;
 interface Answer {
   status: number;
   body: Record<string, unknown>;
+}
+
+const UNAVAILABLE: Answer = {
+  status: 502,
+  body: { error: 'temporarily_unavailable', error_description: 'The identity provider does not answer. Try again.' },
+};
+
+/** This route fails in OAuth's error model, not in the catalog's. */
+function unavailable(error: unknown): Answer {
+  if (isTransient(error)) return UNAVAILABLE;
+  throw error;
 }
 
 /**
@@ -23,7 +35,9 @@ export class TokensController {
   @Post()
   @Access('public')
   async token(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    const { status, body } = await this.answer(await formOf(request.raw), request.headers.authorization);
+    const { status, body } = await this.answer(await formOf(request.raw), request.headers.authorization).catch(
+      unavailable,
+    );
     // Java clients fail on an empty scope, and old ones cannot renew a token whose type they were not told.
     const typed = status === 200 ? { issued_token_type: ACCESS_TOKEN, ...body, scope: body.scope || undefined } : body;
     await reply.status(status).header('cache-control', 'no-store').send(typed);
@@ -54,7 +68,7 @@ export class TokensController {
     const headers = authorization ? { authorization } : undefined;
     const response = await fetch(await this.identity.tokenEndpoint(), { method: 'POST', headers, body: form });
     const body = (await response.json().catch(() => undefined)) as Answer['body'] | undefined;
-    return body ? { status: response.status, body } : { status: 502, body: { error: 'temporarily_unavailable' } };
+    return body ? { status: response.status, body } : UNAVAILABLE;
   }
 }
 

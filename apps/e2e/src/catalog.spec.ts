@@ -346,3 +346,25 @@ describe('locations', () => {
     await expect(space.query('FROM ns.t')).rejects.toThrow(/outside the tables of this space/);
   });
 });
+
+test('an unknown warehouse and a default value are refused by name', async () => {
+  const { space, create } = await catalog();
+  for (const query of ['', '?warehouse=s3://bucket', `?warehouse=${space.organization}/${space.space}/more`]) {
+    const answer = await space.fetch(`/iceberg/v1/config${query}`);
+    expect({ status: answer.status, ...(await answer.json()) }).toEqual(refusal(404, 'NoSuchWarehouseException'));
+  }
+  const fields = [{ ...column(1, 'id'), 'initial-default': 7 }];
+  expect(await create('t', { schema: { ...schema, fields } })).toEqual(badRequest(/format version 3/));
+});
+
+test('a partition field that comes without an id is given one', async () => {
+  const { create, update } = await catalog();
+  const by = (transform) => ({ 'source-id': 1, transform, name: transform.slice(0, 6) });
+  await create('t', { 'partition-spec': { fields: [by('bucket[4]')] } });
+  const { metadata } = await update('t', {
+    action: 'add-spec',
+    spec: { fields: [by('truncate[9]'), by('bucket[4]')] },
+  });
+  expect(metadata['partition-specs'][1].fields.map((field) => field['field-id'])).toEqual([1001, 1000]);
+  expect(metadata['last-partition-id']).toBe(1001);
+});

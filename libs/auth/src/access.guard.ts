@@ -3,6 +3,7 @@ import {
   createParamDecorator,
   ForbiddenException,
   Injectable,
+  NotFoundException,
   UnauthorizedException,
   type CanActivate,
   type ExecutionContext,
@@ -37,12 +38,16 @@ export const CurrentToken = createParamDecorator((_data, context) => tokenOf(req
 
 export const CurrentSpace = createParamDecorator((_data, context) => spaceOf(requestOf(context)));
 
+class NoSuchWarehouseException extends NotFoundException {}
+
 /** From the path; else from `?warehouse=`, as Iceberg clients first ask, or from the access manager's parameters. */
-function spaceOf({ params, query }: FastifyRequest): Space {
+function spaceOf({ params, query, routeOptions }: FastifyRequest): Space {
   const named = query as Record<string, unknown>;
   const [organization, space] =
-    typeof named.warehouse === 'string' ? named.warehouse.split('/') : [named.organization, named.space];
+    typeof named.warehouse === 'string' ? named.warehouse.split(/\/(.*)/s) : [named.organization, named.space];
   const { data } = spaceSchema.safeParse({ organization, space, ...(params as object) });
+  if (!data && routeOptions.url?.endsWith('/iceberg/v1/config'))
+    throw new NoSuchWarehouseException('Set warehouse to ORG/SPACE, such as local/default.');
   if (!data) throw new ForbiddenException('The request names no valid organization and space.');
   return data;
 }

@@ -97,7 +97,7 @@ function isMet(table: TableMetadata | undefined, requirement: TableRequirement):
     case 'assert-create':
       return !table;
     case 'assert-table-uuid':
-      return table?.['table-uuid'] === requirement.uuid;
+      return table?.['table-uuid'].toLowerCase() === requirement.uuid.toLowerCase();
     case 'assert-ref-snapshot-id':
       return table?.refs[requirement.ref]?.['snapshot-id'] === (requirement['snapshot-id'] ?? undefined);
     case 'assert-last-assigned-field-id':

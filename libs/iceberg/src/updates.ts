@@ -4,6 +4,7 @@ import { checkTable } from './consistency.js';
 import {
   findSnapshot,
   formatVersion,
+  partitionField,
   partitionSpec,
   partitionStatisticsFile,
   snapshot,
@@ -19,12 +20,14 @@ import { action, applyShared, invalid, LAST_ADDED, Numbering, SHARED_UPDATES } f
 
 export { LAST_ADDED };
 
+const requestedSpec = partitionSpec.extend({ fields: z.array(partitionField.partial({ 'field-id': true })) });
+
 export const tableUpdate = z.discriminatedUnion('action', [
   action('assign-uuid', { uuid: z.guid() }),
   action('upgrade-format-version', { 'format-version': formatVersion }),
   action('add-schema', { schema: tableSchema, 'last-column-id': z.int().optional() }),
   action('set-current-schema', { 'schema-id': z.int() }),
-  action('add-spec', { spec: partitionSpec }),
+  action('add-spec', { spec: requestedSpec }),
   action('set-default-spec', { 'spec-id': z.int() }),
   action('add-sort-order', { 'sort-order': sortOrder }),
   action('set-default-sort-order', { 'sort-order-id': z.int() }),
@@ -104,12 +107,7 @@ function apply(table: TableMetadata, update: TableUpdate, numbering: Numbering):
       table.schemas = table.schemas.filter((schema) => !update['schema-ids'].includes(schema['schema-id']));
       return;
     case 'add-spec':
-      table['partition-specs'] = numbering.add(table['partition-specs'], 'spec-id', update.spec);
-      table['last-partition-id'] = Math.max(
-        table['last-partition-id'],
-        ...update.spec.fields.map((f) => f['field-id']),
-      );
-      return;
+      return addSpec(table, update.spec, numbering);
     case 'set-default-spec':
       table['default-spec-id'] = numbering.pick(table['partition-specs'], 'spec-id', update['spec-id']);
       return;
@@ -158,6 +156,18 @@ function apply(table: TableMetadata, update: TableUpdate, numbering: Numbering):
     default:
       return applyShared(table, update);
   }
+}
+
+/** A field that comes without an id gets the one that it had in an earlier spec, or the next. */
+function addSpec(table: TableMetadata, spec: z.infer<typeof requestedSpec>, numbering: Numbering): void {
+  const earlier = table['partition-specs'].flatMap(({ fields }) => fields);
+  let lastId = Math.max(table['last-partition-id'], ...spec.fields.map((field) => field['field-id'] ?? 0));
+  const fields = spec.fields.map((field) => {
+    const known = earlier.find((one) => one['source-id'] === field['source-id'] && one.transform === field.transform);
+    return { ...field, 'field-id': field['field-id'] ?? known?.['field-id'] ?? ++lastId };
+  });
+  table['partition-specs'] = numbering.add(table['partition-specs'], 'spec-id', { ...spec, fields });
+  table['last-partition-id'] = lastId;
 }
 
 function addSnapshot(table: TableMetadata, added: Snapshot): void {
