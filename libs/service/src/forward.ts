@@ -1,6 +1,7 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { pipeline } from 'node:stream';
+import { BadGatewayException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { jsonTextOf } from './http-app.js';
 
@@ -28,7 +29,7 @@ export async function forward(
     };
     const onward = (target.startsWith('https:') ? httpsRequest : httpRequest)(target, options, resolve).on(
       'error',
-      reject,
+      (error) => reject(asAnswer(error)),
     );
     if (parsed || raw.readableEnded) onward.end(parsed);
     else pipeline(raw, onward, () => undefined);
@@ -36,4 +37,10 @@ export async function forward(
   reply.hijack();
   reply.raw.writeHead(answer.statusCode!, answer.headers);
   pipeline(answer, reply.raw, () => undefined);
+}
+
+/** Older Iceberg clients take a 503 for a refusal, and delete the files of a commit that may stand. */
+function asAnswer(error: NodeJS.ErrnoException): Error {
+  if (!['ECONNRESET', 'EPIPE', 'ETIMEDOUT'].includes(error.code!) || error.syscall === 'connect') return error;
+  return new BadGatewayException('The service broke off its answer, so the request may have taken effect.');
 }

@@ -2,7 +2,7 @@ import { counted, problem, shown, type Problem } from '@lakegate/errors';
 import type { LoadMode, TableReport } from '@lakegate/events';
 import { traitsOf } from '@lakegate/events/modes';
 import { columnKey, fullName, typeName, type Spelling } from '@lakegate/schema';
-import { MERGE_MODE_PROPERTY, modeColumns, modeFields } from '@lakegate/tables';
+import { DESCRIPTION_PROPERTY, MERGE_MODE_PROPERTY, modeColumns, modeFields } from '@lakegate/tables';
 import { basisOf } from './basis.js';
 import { consolidate, store } from './batches.js';
 import { checkPartitionSources } from './evolution.js';
@@ -119,9 +119,11 @@ export async function stageTable(job: Job, planned: TablePlan): Promise<TableOut
   const { reprocess = false, ifSnapshot } = job.ingestion.options;
   const basis = basisOf(stored.metadata, stored.wasScanned || reprocess || ifSnapshot !== undefined, repeats);
   const { partitionBy, mergeMode, ...remembered } = contract;
+  const { description } = contract;
   const properties = {
     ...(mergeMode && { [MERGE_MODE_PROPERTY]: mergeMode }),
-    ...(contract.description && { comment: contract.description }),
+    // A README that says the same as before leaves alone what has been set since.
+    ...(description && description !== stored.contract.description && { [DESCRIPTION_PROPERTY]: description }),
     ...sourceProperties(plan),
     [CONTRACT_PROPERTY]: JSON.stringify(remembered),
     [LEARNED_PROPERTY]: JSON.stringify(columns.learned),

@@ -9,7 +9,7 @@ import {
   type Spelling,
   type TableName,
 } from '@lakegate/schema';
-import { NO_SOURCES, readSources, TableScan, type Sources } from '@lakegate/tables';
+import { contractOf, NO_SOURCES, readSources, TableScan, type Sources } from '@lakegate/tables';
 import type { Job } from './job.js';
 
 /** The table properties in which a table remembers how to read later commits. */
@@ -36,9 +36,9 @@ export class StoredTable {
     readonly metadata: TableMetadata | undefined,
     readonly sources: Sources,
   ) {
-    const { [CONTRACT_PROPERTY]: contract, [LEARNED_PROPERTY]: learned = '{}' } = metadata?.properties ?? {};
+    const { [LEARNED_PROPERTY]: learned = '{}' } = metadata?.properties ?? {};
     this.fields = metadata ? currentSchema(metadata).fields : [];
-    this.contract = contract ? (JSON.parse(contract) as Contract) : NO_CONTRACT;
+    this.contract = metadata ? contractOf(metadata) : NO_CONTRACT;
     this.learned = new Map(Object.entries(JSON.parse(learned) as Record<string, Learned>));
   }
 

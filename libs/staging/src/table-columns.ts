@@ -91,10 +91,13 @@ export class TableColumns {
 
     const { stored } = this.plan;
     const kept = this.all.filter((column) => column.stored ?? !(column.isUnnamed && column.isEmpty));
-    const described = kept.map(({ name, type, contract, description, stored }) => ({
-      ...{ name, type },
-      doc: contract.description ?? stored?.field.doc ?? description,
-    }));
+    const [before, declared] = [byColumnKey(stored.fields), byColumnKey(stored.contract.columns)];
+    const described = kept.map(({ name, type, contract, description }) => {
+      const [field, stated] = [before.get(columnKey(name)), contract.description];
+      // A README that says the same as before leaves alone what has been set since.
+      const isRepeated = field && stated === declared.get(columnKey(name))?.description;
+      return { name, type, doc: stated === undefined ? (field?.doc ?? description) : isRepeated ? field.doc : stated };
+    });
     this.fields = assignIds(described, stored.fields, stored.lastColumnId);
     this.fieldsByKey = byColumnKey(this.fields);
   }

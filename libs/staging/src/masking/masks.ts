@@ -107,8 +107,8 @@ export function checkMasks(job: Job, { stored, contract, steps, startsAfresh }: 
         column: changed.name,
       });
     }
-    if (changed) {
-      const message = `${table}: earlier snapshots and originals keep ${shown(changed.name)} as it was before this rule.`;
+    if (changed && is.has(columnKey(changed.name))) {
+      const message = `${table}: its history ends here, but earlier originals keep ${shown(changed.name)} as it was before this rule.`;
       job.notices.push({ message });
     }
   }
