@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { freshSpace, layout, lines, noticesOf, systemStorage } from '@lakegate/testing';
 import avro from 'avsc';
 import parquet from 'parquetjs-lite';
@@ -276,4 +277,18 @@ test('keys longer than any statistic still find their rows', async () => {
   const rows = (n) => ({ 'a.csv': lines('k,n', `${'é'.repeat(400)}z,${n}`, `${'\u{10ffff}'.repeat(100)},${n}`) });
   await space.load(rows(1), { key: ['k'] });
   expect((await space.load(rows(2))).tables).toMatchObject([{ rows: 2, updated: 2 }]);
+});
+
+// On an object store, such a file is fetched only in part.
+test('a merge into a large file keeps the columns that the batch lacks', async () => {
+  const space = freshSpace();
+  const text = (id) => createHash('sha512').update(String(id)).digest('hex');
+  const rows = Array.from({ length: 40_000 }, (_, id) => `${id},x${text(id)},${id % 7},1`);
+  await space.load({ 'a.csv': ['id,text,kept,kg', ...rows].join('\n') }, { key: ['id'] });
+  const { tables } = await space.load({ 'b.csv': lines('id,text,kg', '39999,new,2', '40000,new,3') });
+  expect(tables).toMatchObject([{ rows: 40_001, inserted: 1, updated: 1 }]);
+  expect((await space.cells('data', 'WHERE kg > 1 ORDER BY id')).map(String)).toEqual([
+    '39999,new,1,2',
+    '40000,new,,3',
+  ]);
 });

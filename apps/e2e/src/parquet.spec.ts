@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { freshSpace, noticesOf, temporaryFolder } from '@lakegate/testing';
 import { zipSync } from 'fflate';
@@ -128,4 +128,24 @@ test('a person’s file may start with an underscore, but what only a log explai
   expect(
     (await space.load({ 'a.parquet': content, '_b.parquet': await parquet('SELECT 2 AS id') })).tables,
   ).toMatchObject([{ rows: 2 }]);
+});
+
+test('parts that a job has rewritten are not added again, but new partitions and other folders are', async () => {
+  const [space, folder] = [
+    freshSpace(),
+    temporaryFolder({ 'day=1/part-0-a.parquet': await parquet('SELECT 1 AS id') }),
+  ];
+  const ingest = (from) => space.cli('ingest', from, '--table', 'tables.data');
+  const rewrite = async (gone, path, id) => {
+    rmSync(join(folder, gone), { recursive: true });
+    mkdirSync(join(folder, dirname(path)));
+    writeFileSync(join(folder, path), await parquet(`SELECT ${id} AS id`));
+    return ingest(folder);
+  };
+  await ingest(folder);
+  await rewrite('day=1', 'day=2/part-0-b.parquet', 2);
+  await ingest(temporaryFolder({ 'day=2/part-0-c.parquet': await parquet('SELECT 3 AS id') }));
+  const refused = await rewrite('day=2', 'day=2/part-0-d.parquet', 'unnest([2, 4])');
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('where day=2/part-0-b.parquet stood') });
+  expect((await space.cells('data', 'ORDER BY id')).map(String)).toEqual(['1,1', '2,2', '3,2']);
 });

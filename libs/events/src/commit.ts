@@ -69,6 +69,13 @@ export const commitOptions = z.strictObject({
   vcf: vcfOptions.optional().describe('How VCF files are read. The table remembers it'),
   modeColumns: modeColumnNames.optional().describe('Other names for the columns of a new scd1 or scd2 table'),
   ifSnapshot: z.string().max(30).optional().describe('Refuse unless the table is at this snapshot; empty for none'),
+  folder: z
+    .string()
+    .max(100)
+    .optional()
+    .describe(
+      'Any mark for the folder that these are all the files of. It lets a later commit notice files that a job has rewritten',
+    ),
   derivedBy: derivation.optional().describe('Set by pipelines alone'),
   dryRun: z.boolean().optional().describe('Stop after validation and change nothing'),
   reprocess: z.boolean().optional().describe('Rebuild the table from its archived originals'),

@@ -1,6 +1,6 @@
 import { removesRows } from '@lakegate/events';
 import { isPartitionFolder } from '@lakegate/readers';
-import type { LoadedFile, Sources } from '@lakegate/tables';
+import type { LoadedFile, PastLoad, Sources } from '@lakegate/tables';
 
 export type Verdict = 'new' | 'held' | 'changed' | 'unsure';
 
@@ -11,8 +11,10 @@ export class PastFiles {
   private readonly contents = new Map<string, number>();
   /** Rows of the loads before this one may have been removed. */
   private readonly intactFrom: number;
+  private readonly loads: PastLoad[];
 
   constructor({ loads, changedElsewhere }: Sources) {
+    this.loads = loads;
     this.intactFrom = changedElsewhere ? loads.length : loads.findLastIndex(({ mode }) => removesRows(mode));
     for (const [number, { rootDir, files }] of loads.entries()) {
       for (const file of files) {
@@ -26,6 +28,12 @@ export class PastFiles {
     const load = this.contents.get(contentOf(file));
     if (load !== undefined) return load < this.intactFrom ? 'unsure' : 'held';
     return this.names.has(nameOf(rootDir, file)) ? 'changed' : 'new';
+  }
+
+  /** The names of the held files that came from that folder. */
+  namesFrom(folder: string): string[] {
+    const intact = this.loads.slice(Math.max(this.intactFrom, 0));
+    return intact.filter((load) => load.folder === folder).flatMap(({ files }) => files.map(({ name }) => name));
   }
 }
 

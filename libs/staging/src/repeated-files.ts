@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { InputError, listed, problem } from '@lakegate/errors';
 import { traitsOf } from '@lakegate/events/modes';
+import { isTablePart } from '@lakegate/readers';
 import { fullName } from '@lakegate/schema';
 import { WorkArea } from '@lakegate/storage';
 import type { LoadedFile } from '@lakegate/tables';
@@ -62,7 +64,21 @@ export async function heldInputs(
     }
   }
   if (problems.length > 0) throw new InputError(problems);
+  const { folder } = job.ingestion.options;
+  if (folder) refuseRewrittenParts(table, past.namesFrom(folder), [...records.keys()], held);
   return held;
+}
+
+/** A job that overwrites or compacts a partition gives the same rows new names. */
+function refuseRewrittenParts(table: string, before: string[], inputs: Input[], held: Set<Input>): void {
+  const present = new Set(inputs.map(({ file }) => file.name));
+  const gone = new Map(before.filter((name) => !present.has(name)).map((name) => [posix.dirname(name), name]));
+  for (const input of inputs) {
+    const earlier = gone.get(posix.dirname(input.file.name));
+    if (!earlier || held.has(input) || !isTablePart(input.file.place)) continue;
+    const cause = `stands where ${earlier} stood when ${table} loaded it, so it may hold the same rows, and the table has no key.`;
+    throw InputError.of('changed-file', `${cause} ${CHOICES}`, { file: input.label });
+  }
 }
 
 /** Under a key the last row wins, so a file that is sent again takes back what later files have corrected. */

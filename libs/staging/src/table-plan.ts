@@ -143,6 +143,7 @@ export async function planTables(
       onError: options.onError ?? 'reject',
       reading: ownReading,
       derivedBy: options.derivedBy,
+      folder: options.folder,
     };
     plans.push({
       stored,

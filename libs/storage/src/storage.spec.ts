@@ -115,6 +115,20 @@ describe.each(Object.entries(storages))('%s storage', (_name, storage) => {
     expect(content.equals(await buffer(await storage.read(copy)))).toBe(true);
   });
 
+  test('an excerpt has the bytes that it asked for, in their places', async () => {
+    const content = randomBytes(6 << 20);
+    await storage.write(`${at}a`, content);
+    const ranges = [
+      [0, 1],
+      [1000, 5 << 20],
+      [content.length - 3, content.length],
+    ];
+    const excerpt = { name: 'some', size: content.length, fill: (_path, fetch) => fetch(ranges) };
+    const copy = readFileSync((await storage.localCopy({ key: `${at}a` }, excerpt)).path);
+    for (const range of ranges) expect(copy.subarray(...range).equals(content.subarray(...range))).toBe(true);
+    expect(content.equals(readFileSync((await storage.localCopy({ key: `${at}a` })).path))).toBe(true);
+  });
+
   test('a stream that breaks off leaves the earlier object', async () => {
     await put('a', 'one');
     async function* broken(bytes) {

@@ -55,9 +55,9 @@ export class Load {
     return (this.relation ??= this.writer.relationOf(this.batch.files));
   }
 
-  scan(choose: (files: LiveFiles['data']) => LiveFiles['data'] = (files) => files): Promise<TableScan> {
+  scan(choose: (files: LiveFiles['data']) => LiveFiles['data'] = (files) => files, only?: Field[]): Promise<TableScan> {
     const { draft, workspace } = this.writer;
-    return TableScan.of(draft, { ...this.stored, data: choose(this.stored.data) }, workspace);
+    return TableScan.of(draft, { ...this.stored, data: choose(this.stored.data) }, workspace, only);
   }
 
   /** What a stored row must pass to have a key of the batch. */

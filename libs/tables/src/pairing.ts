@@ -6,8 +6,8 @@ import type { TableScan } from './scan.js';
 /** In a pair, the stored row's value of a field. The batch's goes by `columnOf`. */
 export const storedOf = ({ id }: Field): string => `s${id}`;
 
-export function scanByKey(load: Load): Promise<TableScan> {
-  return load.scan((files) => prune(load.writer.draft.metadata, files, load.keyFilters));
+export function scanByKey(load: Load, only?: Field[]): Promise<TableScan> {
+  return load.scan((files) => prune(load.writer.draft.metadata, files, load.keyFilters), only);
 }
 
 /** Makes the temporary table `matched`: the stored rows that have a key of the batch, with some fields. */

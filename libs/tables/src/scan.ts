@@ -16,6 +16,7 @@ import { duckdbType } from '@lakegate/schema';
 import { PARALLEL_REQUESTS, type Workspace } from '@lakegate/storage';
 import pMap from 'p-map';
 import { dataReaderOf, type DataReader } from './data-reader.js';
+import { excerptOf } from './excerpt.js';
 import { columnOf, readParquet } from './parquet.js';
 
 /** The reserved columns of a position delete file. */
@@ -52,6 +53,7 @@ export class TableScan {
     private readonly dataPaths: string[] = [],
     private readonly deletePaths: string[] = [],
     private readonly readData?: DataReader,
+    private readonly only?: readonly Field[],
   ) {}
 
   /** Filters only leave out files: the rows of the others are all there. */
@@ -65,10 +67,12 @@ export class TableScan {
     return TableScan.of({ files, metadata: table }, { data: prune(table, data, filters), deletes }, workspace);
   }
 
+  /** With `only`, no other field can be read, and a remote store need not send its values. */
   static async of(
     { files, metadata }: Pick<TableDraft, 'files' | 'metadata'>,
     live: LiveFiles,
     workspace: Workspace,
+    only?: readonly Field[],
   ): Promise<TableScan> {
     const { data, deletes } = withDeletes(live.data, live.deletes);
     if (
@@ -81,7 +85,7 @@ export class TableScan {
     }
     const paths = await pMap(
       [...data, ...deletes],
-      ({ file_path }) => workspace.pathOf({ key: files.keyOf(file_path) }),
+      (file) => workspace.pathOf({ key: files.keyOf(file.file_path) }, only && excerptOf(file, only)),
       PARALLEL_REQUESTS,
     );
     const dataPaths = paths.slice(0, data.length);
@@ -91,6 +95,7 @@ export class TableScan {
       dataPaths,
       paths.slice(data.length),
       await dataReaderOf(metadata, data, dataPaths),
+      only,
     );
   }
 
@@ -116,6 +121,8 @@ export class TableScan {
       const nulls = fields.map((field) => `NULL::${duckdbType(field.type)} AS ${columnOf(field)}`);
       return `(SELECT ${nulls.join(', ')}, 0 AS file, 0::BIGINT AS position LIMIT 0)`;
     }
+    const unfetched = fields.find(({ id }) => this.only?.every((field) => field.id !== id));
+    if (unfetched) throw new Error(`This scan was opened without the column ${unfetched.name}.`);
     const stored = narrowed(`(${this.readData!(fields)})`);
     return this.deletePaths.length === 0 ? stored : `(FROM ${stored} ANTI JOIN ${this.deleted} USING (file, position))`;
   }

@@ -43,6 +43,8 @@ export interface PastLoad {
   onError: OnError;
   reading: ReadingOptions;
   derivedBy?: Derivation;
+  /** The committer's mark for a folder that was committed whole. */
+  folder?: string;
   files: LoadedFile[];
 }
 

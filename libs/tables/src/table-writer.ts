@@ -49,6 +49,11 @@ export class TableWriter {
     return currentSchema(this.draft.metadata).fields;
   }
 
+  /** Whether removing a row means writing its file's other rows again. */
+  get rewritesFiles(): boolean {
+    return this.draft.metadata.properties[MERGE_MODE_PROPERTY] === 'copy-on-write';
+  }
+
   async relationOf(staged: StagedFile[]): Promise<string> {
     if (staged.length === 0) return `(SELECT * EXCLUDE (file, position) FROM ${new TableScan().rows(this.fields)})`;
     const pathOf = async ({ key }: StagedFile): Promise<string> => {
@@ -111,7 +116,7 @@ export class TableWriter {
    * one delete file for all its deleted rows or, under copy-on-write, is written again.
    */
   async removeRows(scan: TableScan, gone: string): Promise<FileChange> {
-    const { draft, session } = this;
+    const { session } = this;
     await session.run(
       `CREATE OR REPLACE TEMP TABLE gone AS WITH now AS (SELECT file, position FROM ${gone})
        FROM now UNION FROM ${scan.deleted} WHERE file IN (SELECT file FROM now) ORDER BY ALL`,
@@ -126,7 +131,7 @@ export class TableWriter {
     const uris = new Set<string | undefined>(files.map(({ file_path }) => file_path));
     const outdated = scan.deleteFiles.filter((file) => uris.has(targetOf(file)));
 
-    if (draft.metadata.properties[MERGE_MODE_PROPERTY] === 'copy-on-write') {
+    if (this.rewritesFiles) {
       const rows = `FROM ${scan.rows(this.fields)} ANTI JOIN gone USING (file, position) WHERE file IN (${thinned.join(', ')})`;
       return {
         added: thinned.length > 0 ? await this.addRows(rows, bytesPerRow(files)) : [],

@@ -7,6 +7,7 @@ import { Progress } from '../progress.js';
 import { follow } from './follow.js';
 import { incrementOf } from './incremental.js';
 import { printOutcome } from './outcome.js';
+import type { Files } from './outside.js';
 
 export interface IngestOptions
   extends
@@ -32,8 +33,8 @@ export async function ingest(source: string, options: IngestOptions & SourceOpti
   const vcf = hasOptions
     ? (await import('@lakegate/schema')).vcfOptionsOf(options.option, { alone: isFile })
     : undefined;
-  const load = ({ name, files }: ReturnType<typeof localFiles>): Promise<number> =>
-    commit(table ?? name, files, { table, mode, key, vcf }, options);
+  const load = ({ name, files, folder }: Files): Promise<number> =>
+    commit(table ?? name, files, { table, mode, key, vcf, folder }, options);
   if (isFile) return load(localFiles(source));
   const { withFilesOf } = await import('./outside.js');
   const all = { ...options.option, ...(fromTable && { dbtable: fromTable }), ...(query && { query }) };

@@ -1,7 +1,7 @@
 // The parts of `ingest` and `export` that reach other systems. Plain files do not wait for this module to load.
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { basename, relative } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { datasetNameOf, localFiles, NoFilesError, type LocalFile } from '@lakegate/client';
 import {
   addressed,
@@ -18,9 +18,11 @@ import { PARALLEL_REQUESTS } from '@lakegate/storage';
 import pMap from 'p-map';
 import { UsageError } from '../usage-error.js';
 
-interface Files {
+export interface Files {
   name: string;
   files: LocalFile[];
+  /** Tells their folder from others, without giving its path away. */
+  folder?: string;
 }
 
 const log = (text: string): void => void process.stderr.write(text);
@@ -38,8 +40,11 @@ export function withFilesOf<Result>(
       const { name, files } = isUrl
         ? await download(address, addressing, context)
         : localFiles(address, addressing.dataDir);
+      const folder = createHash('sha256')
+        .update(isUrl ? address.replace(/\/+$/, '') : resolve(address))
+        .digest('hex');
       // Spark's folders are often named like files.
-      return use({ name: name.replace(/(?<=.)\.parquet$/i, ''), files });
+      return use({ name: name.replace(/(?<=.)\.parquet$/i, ''), files, folder });
     }
     const { connector, dataset } = found;
     const location = await (connector.fetch?.(dataset, context, increment) ??

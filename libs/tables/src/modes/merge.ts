@@ -7,9 +7,9 @@ import append from './append.js';
 export default async function merge(load: Load): Promise<Effect> {
   const { writer } = load;
   if (load.key.length === 0) return append(load);
-  const scan = await scanByKey(load);
-  if (scan.dataFiles.length === 0) return append(load);
   const lacking = load.fields.filter((field) => !load.given.includes(field));
+  const scan = await scanByKey(load, writer.rewritesFiles ? undefined : [...load.key, ...lacking]);
+  if (scan.dataFiles.length === 0) return append(load);
   await match(load, scan, lacking);
   const updated = await writer.session.count(`(SELECT DISTINCT ${columnsOf(load.key)} FROM matched)`);
   if (updated === 0) return append(load);
