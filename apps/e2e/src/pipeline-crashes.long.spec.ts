@@ -113,6 +113,30 @@ test('a schedule runs its latest missed slot once; a command without a server st
   expect(await datesOf('single')).toHaveLength(1);
 });
 
+test('a pipeline that uses its date runs each slot that an outage has cost it, but none of a pause', async () => {
+  let pipelines = await ownPipelines();
+  const dated = { schedule: '*/4 * * * * *', tasks: { say: { type: 'bash', command: 'bash ./say.sh' } } };
+  pipelines.define({ 'say.sh': 'echo $LAKEGATE_TIME', 'dated.yaml': dated });
+  const slots = async () =>
+    (await pipelines.space.client.runs({ pipeline: 'dated' })).map(({ date }) => Date.parse(date) / 4000).reverse();
+  const untilRunAfter = (time) => eventually(async () => expect((await slots()).at(-1)).toBeGreaterThan(time / 4000));
+  await untilRunAfter(0);
+  await pipelines.server.stop();
+  await sleep(9000);
+  const backAt = Date.now();
+  pipelines = await restarted(pipelines);
+  await untilRunAfter(backAt);
+  pipelines.define({ 'dated.yaml': { ...dated, paused: true } });
+  await sleep(9000);
+  const before = await slots();
+  expect(before).toEqual(before.map((_, index) => before[0] + index));
+
+  const resumedAt = Date.now();
+  pipelines.define({ 'dated.yaml': dated });
+  await untilRunAfter(resumedAt);
+  expect((await slots())[before.length]).toBeGreaterThan(resumedAt / 4000);
+}, 180_000);
+
 test('output past the limit loses its middle', async () => {
   const pipelines = await ownPipelines({ env: { TASK_LOG_MB: '0.01' } });
   const { log } = await pipelines.succeed({ type: 'bash', command: 'printf "\\0\\xff"; seq 200000' });

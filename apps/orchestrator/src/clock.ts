@@ -15,6 +15,7 @@ const TICK_MILLISECONDS = 2000;
 export class Clock extends Chore {
   /** By schedule, the time before which it needs no look. */
   private restsUntil = new Map<string, number>();
+  private known?: ReadonlyMap<string, Pipeline>;
 
   constructor(
     private readonly settings: OrchestratorSettings,
@@ -39,28 +40,59 @@ export class Clock extends Chore {
       await this.scheduler.commit(warehouse.parse(row.warehouse), (turn) => Promise.resolve(turn.stir(row.pipeline)));
     if (!this.settings.SCHEDULES_ENABLED) return;
 
+    if (pipelines !== this.known) await this.forgetFormerSchedules([...pipelines.values()]);
+    this.known = pipelines;
+
     const [now, rests] = [new Date(), new Map<string, number>()];
     for (const pipeline of pipelines.values()) {
       for (const schedule of pipeline.schedules) {
-        const key = JSON.stringify([warehouseOf(pipeline.space), pipeline.id, schedule.cron, pipeline.timeZone]);
+        const key = keyOf(pipeline, schedule);
         const until = this.restsUntil.get(key) ?? 0;
-        if (until <= now.getTime()) await this.fire(key, pipeline, schedule, now);
-        rests.set(
-          key,
-          until > now.getTime() ? until : (nextSlot(schedule, pipeline.timeZone, now)?.getTime() ?? Infinity),
-        );
+        if (until > now.getTime()) rests.set(key, until);
+        else {
+          const served = await this.fire(pipeline, schedule, now);
+          rests.set(key, nextSlot(schedule, pipeline.timeZone, served)?.getTime() ?? Infinity);
+        }
       }
     }
     this.restsUntil = rests;
   }
 
-  /** A new schedule waits for its next slot. A known one also runs the latest that it has missed. */
-  private async fire(key: string, pipeline: Pipeline, schedule: Schedule, now: Date): Promise<void> {
-    const { slot, date } =
-      schedule.cron === ONCE ? { slot: new Date(1), date: now } : latestSlot(schedule, pipeline.timeZone, now);
+  /**
+   * A new schedule waits for its next slot. A known one also runs the latest that it has missed, or else the earliest,
+   * if it catches up. Returns the time up to which it has now been served.
+   */
+  private async fire(pipeline: Pipeline, schedule: Schedule, now: Date): Promise<Date> {
+    const key = keyOf(pipeline, schedule);
+    const isOnce = schedule.cron === ONCE;
+    const catchesUp = schedule.catchesUp && !isOnce;
+    const latest = isOnce ? { slot: new Date(1), date: now } : latestSlot(schedule, pipeline.timeZone, now);
+    let served = now;
     await this.scheduler.commit(pipeline.space, async (turn) => {
-      if (await turn.claimSlot(key, slot, schedule.cron === ONCE ? new Date(0) : now))
-        await turn.startUnlessWaiting(pipeline, { id: randomUUID(), cause: 'schedule', date });
+      served = await turn.lastSlot(key, isOnce ? new Date(0) : now);
+      // The slots that are owed wait in the schedule's row, not as runs, so there is no limit to their number.
+      if (served >= latest.slot || (catchesUp && (await turn.hasWaiting(pipeline, 'schedule')))) return;
+      served = catchesUp ? nextSlot(schedule, pipeline.timeZone, served)! : latest.slot;
+      await turn.claimSlot(key, served);
+      const date = catchesUp ? served : latest.date;
+      await turn.startUnlessWaiting(pipeline, { id: randomUUID(), cause: 'schedule', date });
     });
+    return catchesUp ? served : now;
   }
+
+  /** Slots that pass while a pipeline is paused, or has another schedule, are not owed. Those of a faulty file are. */
+  private async forgetFormerSchedules(pipelines: Pipeline[]): Promise<void> {
+    await this.database.query(
+      `DELETE FROM orchestrator.schedules WHERE key::jsonb ->> 1 = ANY ($1) AND key <> ALL ($2) AND key::jsonb ->> 2 <> $3`,
+      [
+        pipelines.map(({ id }) => id),
+        pipelines.flatMap((pipeline) => pipeline.schedules.map((schedule) => keyOf(pipeline, schedule))),
+        ONCE,
+      ],
+    );
+  }
+}
+
+function keyOf({ space, id, timeZone }: Pipeline, { cron }: Schedule): string {
+  return JSON.stringify([warehouseOf(space), id, cron, timeZone]);
 }

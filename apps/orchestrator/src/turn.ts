@@ -108,18 +108,26 @@ export class Turn {
 
   /** A run that still waits will see what a second one would, so none is added. */
   async startUnlessWaiting(pipeline: Pipeline, run: NewRun): Promise<void> {
-    const waiting = await this.query(
-      `SELECT FROM orchestrator.runs WHERE warehouse = $1 AND pipeline = $2 AND ended_at IS NULL AND state = 'queued' AND cause = $3 AND cancelled_by IS NULL`,
-      ...[this.warehouse, pipeline.id, run.cause],
-    );
-    if (waiting.length === 0) await this.start(pipeline, run);
+    if (!(await this.hasWaiting(pipeline, run.cause))) await this.start(pipeline, run);
   }
 
-  /** True for only one replica, and only for a slot after the last. A new schedule counts from `since`. */
-  async claimSlot(schedule: string, slot: Date, since: Date): Promise<boolean> {
+  async hasWaiting(pipeline: Pipeline, cause: NewRun['cause']): Promise<boolean> {
+    const waiting = await this.query(
+      `SELECT FROM orchestrator.runs WHERE warehouse = $1 AND pipeline = $2 AND ended_at IS NULL AND state = 'queued' AND cause = $3 AND cancelled_by IS NULL`,
+      ...[this.warehouse, pipeline.id, cause],
+    );
+    return waiting.length > 0;
+  }
+
+  /** The slot up to which a schedule has been served. A new one counts from `since`. */
+  async lastSlot(schedule: string, since: Date): Promise<Date> {
     await this.query('INSERT INTO orchestrator.schedules VALUES ($1, $2) ON CONFLICT DO NOTHING', schedule, since);
-    const sql = 'UPDATE orchestrator.schedules SET fired_at = $2 WHERE key = $1 AND fired_at < $2 RETURNING key';
-    return (await this.query(sql, schedule, slot)).length > 0;
+    const sql = 'SELECT fired_at FROM orchestrator.schedules WHERE key = $1';
+    return (await this.query<{ fired_at: Date }>(sql, schedule))[0]?.fired_at ?? since;
+  }
+
+  async claimSlot(schedule: string, slot: Date): Promise<void> {
+    await this.query('UPDATE orchestrator.schedules SET fired_at = $2 WHERE key = $1', schedule, slot);
   }
 
   /** A pipeline keeps its signals until its trigger holds. */

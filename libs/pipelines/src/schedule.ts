@@ -8,6 +8,8 @@ export interface Schedule {
   cron: string;
   /** As in Airflow, a run is dated by the slot before the one that starts it. */
   datesByIntervalStart?: boolean;
+  /** Every slot gets its run, however late. Otherwise the latest stands for those before it. */
+  catchesUp?: boolean;
 }
 
 export const ONCE = '@once';
@@ -40,7 +42,7 @@ export function nextSlot({ cron }: Schedule, zone: string, after: Date): Date | 
   return cron === ONCE ? undefined : (cronOf(cron, zone).nextRun(after) ?? undefined);
 }
 
-/** The latest slot that is not after `now`, and the date of its run. Earlier ones are never caught up on. */
+/** The latest slot that is not after `now`, and the date of its run. */
 export function latestSlot(schedule: Schedule, zone: string, now: Date): { slot: Date; date: Date } {
   const wholeSecondAfter = new Date(Math.floor(now.getTime() / 1000) * 1000 + 1000);
   const [slot, before] = cronOf(schedule.cron, zone).previousRuns(2, wholeSecondAfter) as [Date, Date];

@@ -15,6 +15,7 @@ import {
 import { fullName, parseTableName } from '@lakegate/schema';
 import { z } from 'zod';
 import { assemble, type Format, type PlacedTask } from './reading.js';
+import { usesRunDate } from './run-date.js';
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
@@ -52,6 +53,10 @@ export const nativeSchema = z.strictObject({
   description: z.string().optional(),
   space: warehouse.optional(),
   schedule: cronText.optional(),
+  catch_up: z
+    .boolean()
+    .optional()
+    .describe('Every missed slot gets its run. By default, if a task uses the run’s date'),
   timezone: timeZone.default(PIPELINE_DEFAULTS.timeZone),
   trigger: triggerSchema.optional().describe('Pipelines and table:SCHEMA.TABLE, joined by & or |'),
   paused: z.boolean().default(false).describe('It starts only by hand'),
@@ -97,6 +102,8 @@ export const readNative: Format = (name, id, reading) => {
       ? signal
       : tableSignal(fullName(parseTableName(table, reading.settings.HIVE_DEFAULT_SCHEMA)));
   };
+  const catchesUp = (): boolean =>
+    given.catch_up ?? placed.some(({ task }) => usesRunDate(task.config, reading.folder));
   const outline = {
     ...{ id, file: name, description: given.description, space: given.space ?? reading.settings.PIPELINES_SPACE },
     ...{
@@ -105,7 +112,7 @@ export const readNative: Format = (name, id, reading) => {
       params: given.params,
       timeZone: given.timezone,
     },
-    schedules: given.schedule && !given.paused ? [{ cron: given.schedule }] : [],
+    schedules: given.schedule && !given.paused ? [{ cron: given.schedule, catchesUp: catchesUp() }] : [],
     trigger: given.trigger && !given.paused ? mapSignals(given.trigger, normalized) : undefined,
   };
   return assemble(outline, placed, file, reading, unknown);
