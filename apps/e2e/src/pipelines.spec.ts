@@ -369,3 +369,31 @@ test('the JSON Schema for editors is current, and knows each task’s keys', asy
   expect(isValid((await import('yaml')).parse(readFileSync('examples/pipelines/shops.yaml', 'utf8')))).toBe(true);
   expect(isValid({ tasks: { a: { type: 'bash', sql: 'SELECT 1' } } })).toBe(false);
 });
+
+test('a function’s NaN is refused, and where it replaces a table, no rows leave none', async () => {
+  const [table, module] = [`made.${uniqueName()}`, `${uniqueName()}.ts`];
+  pipelines.define({ [module]: 'export default ({ args }) => args.texts.map((text) => ({ n: [Number(text)] }));' });
+  const giving = (texts, more) => ({ type: 'function', module, table, mode: 'replace', with: { texts }, ...more });
+  const { task } = await pipelines.run({
+    some: giving(['1']),
+    none: giving([], { after: 'some' }),
+    odd: giving(['many'], { after: 'none' }),
+  });
+  expect(task.none.message).toContain('has 0 rows (0 inserted, 0 updated, 1 deleted)');
+  expect(task.odd.message).toContain('has returned NaN in the column "n"');
+});
+
+test('a DAG’s keys are not passed over where that would replace a table or start a run', async () => {
+  const folder = temporaryFolder({
+    'tasks/task-preprocessing.yaml': 'task: { type: sql, task_id: a, sql: SELECT 1 AS n, table: a.b, mdoe: append }',
+    'tasks/task-postprocessing.yaml': 'task: { type: dummy, owner: anna }',
+    'dags/misspelt.yaml': 'tasks: { task-preprocessing: {}, task-postprocessing: {} }',
+    'dags/ended.yaml': '{ dag: { end_date: 2020-01-01 }, tasks: {} }',
+    'dags/held.yaml': '{ dag: { is_paused_upon_creation: true }, tasks: {} }',
+  });
+  const { status, stdout, stderr } = await lakegate(['pipeline', 'check'], { PIPELINES_DIR: folder });
+  expect(status).toBe(1);
+  for (const fault of [/mdoe/, /end_date.*would not hold/, /is_paused_upon_creation.*would not hold/])
+    expect(stdout + stderr).toMatch(fault);
+  expect(stdout + stderr).not.toMatch(/owner|task_id/);
+});

@@ -5,7 +5,10 @@ const REFERENCE = /\$\{(\w+)\}/g;
 
 const SERVICE_SECRET =
   /^((.*_)?CLIENT_SECRET|(RUNS_)?DATABASE_URL|COMMIT_SIGNING_KEY|PSEUDONYM_KEY|APIKEY|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|WEB_IDENTITY_.*|CONTAINER_.*)|(.*[._])?AZURE_STORAGE_(KEY|CONNECTION_STRING)|KAFKA_SASL_.*|DATAHUB_GMS_TOKEN|OTEL_.*HEADERS|TRINO_PASSWORD|LAKEGATE_TOKEN|AIRFLOW_CONN_.*)$/;
-const LOOKS_SECRET = /SECRET|PASSW|TOKEN|KEY|CREDENTIAL/i;
+const LOOKS_SECRET = /SECRET|PASSW|PASSPHRASE|TOKEN|KEY|CREDENTIAL|_(PWD|PASS)$/i;
+/** The password in a URL or a connection string. */
+const PASSWORD_INSIDE = /(?<=:\/\/[^\s:/@]{0,200}:)[^\s/]+(?=@)|(?<=\b(?:password|pwd)=)[^\s;&]+/gi;
+const SHORTEST_SECRET = 6;
 
 /** The operator's environment variables, as far as pipelines may know them. */
 export class Variables {
@@ -37,14 +40,24 @@ export class Variables {
 
   /** What a command inherits. A secret of the operator's reaches it only where its task names it. */
   get inherited(): Environment {
-    const isOpen = (name: string): boolean => !SERVICE_SECRET.test(name) && !LOOKS_SECRET.test(name);
-    return Object.fromEntries(Object.entries(this.environment).filter(([name]) => isOpen(name)));
+    return Object.fromEntries(Object.entries(this.environment).filter(([name]) => !isSecret(name)));
   }
 
-  /** Values that are blanked in logs. A very short one would blank ordinary text. */
+  /**
+   * What is blanked in logs, the longest first, since one may hold another. A log is stored line by line, so each line
+   * of a value counts alone. A very short one would blank ordinary text.
+   */
   get secrets(): string[] {
-    return Object.entries(this.environment).flatMap(([name, value = '']) =>
-      value.length >= 6 && (SERVICE_SECRET.test(name) || LOOKS_SECRET.test(name)) ? value : [],
-    );
+    return Object.entries(this.environment)
+      .flatMap(([name, value = '']) => [
+        ...(isSecret(name) ? value.split(/[\r\n]/) : []),
+        ...(value.match(PASSWORD_INSIDE) ?? []),
+      ])
+      .filter(({ length }) => length >= SHORTEST_SECRET)
+      .sort((a, b) => b.length - a.length);
   }
+}
+
+function isSecret(name: string): boolean {
+  return SERVICE_SECRET.test(name) || LOOKS_SECRET.test(name);
 }

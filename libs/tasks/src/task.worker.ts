@@ -21,6 +21,7 @@ import { produce, Relation, type Etl, type Row, type TaskFunction } from '@lakeg
 import { stringifyExactJson } from '@lakegate/events';
 import { runLoader } from '@lakegate/h3';
 import { createBirpc } from 'birpc';
+import { requireExact } from './exact-row.js';
 import {
   serialize,
   type EtlSource,
@@ -69,6 +70,7 @@ const calls: WorkerCalls = {
     const lines = async function* (): AsyncGenerator<string> {
       for await (const row of rows as AsyncIterable<Row>) {
         file.isEmpty = false;
+        requireExact(row);
         yield `${stringifyExactJson(row)}\n`;
       }
     };

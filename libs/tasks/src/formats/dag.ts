@@ -9,6 +9,7 @@ import { assemble, type Format, type PlacedTask, type Reading } from './reading.
 
 const [FIRST, LAST] = ['task-preprocessing', 'task-postprocessing'];
 const AIRFLOW_LIMIT = 16;
+const AIRFLOW_TYPES = ['bash', 'docker', 'dummy'];
 const EFFORT = { retries: 1, retryDelaySeconds: 300 };
 const DOCKER_DEFAULTS = { image: 'default_image', docker_url: 'tcp://docker-proxy:2375' };
 
@@ -16,6 +17,8 @@ const DOCKER_DEFAULTS = { image: 'default_image', docker_url: 'tcp://docker-prox
 const H3_LOADER = /^(?:python[\d.]* +)?\S*\bcli_load\.py +load-pipeline +--config_path[ =]+(["']?)([^\s"']+)\1$/;
 
 const misplaced = z.undefined('is not allowed under dag. Remove it; schedule_interval stands at the top').optional();
+
+const UNHEEDED = 'would not hold the schedule back here. Remove it, and schedule_interval while the DAG must not run';
 
 const dagSchema = z.object({
   schedule_interval: cronText.refine((cron) => cron.split(/\s+/).length <= 5, 'expected five cron fields').nullish(),
@@ -26,6 +29,8 @@ const dagSchema = z.object({
       concurrency: z.int().min(1).default(AIRFLOW_LIMIT),
       max_active_tasks: z.int().min(1).optional(),
       tags: z.unknown().optional(),
+      end_date: z.undefined(UNHEEDED).optional(),
+      is_paused_upon_creation: z.literal(false, UNHEEDED).optional(),
       ...{ schedule_interval: misplaced, catchup: misplaced, default_args: misplaced },
     })
     .prefault({}),
@@ -84,9 +89,11 @@ function readTask(id: string, after: string[], dag: DefinitionFile, reading: Rea
   if (!existsSync(join(folder, name))) throw dag.error(['tasks', id], `The task ${shown(id)} has no file ${name}.`);
   const file = DefinitionFile.yaml(folder, name);
   const { type, ...given } = withoutLoaderContainer(file.parse(taskSchema, ['task']), file, reading);
-  // Airflow's reader passed over keys that it did not know, and over empty ones.
+  // Airflow's reader passed over empty keys, and over those that it did not know. For Lakegate's own types that
+  // would turn a misspelt `mode` into a replace.
   const known = (TASK_TYPES.get(type)?.schema as z.ZodObject | undefined)?.shape ?? {};
-  const config = Object.fromEntries(Object.entries(given).filter(([key, value]) => key in known && value !== null));
+  const isRead = (key: string): boolean => key in known || !(AIRFLOW_TYPES.includes(type) || key === 'task_id');
+  const config = Object.fromEntries(Object.entries(given).filter(([key, value]) => isRead(key) && value !== null));
   const defaults = type === 'docker' && {
     ...DOCKER_DEFAULTS,
     ...(environment.DOCKER_HOST && { docker_url: undefined }),

@@ -1,8 +1,12 @@
+import { literal } from '@lakegate/engine';
 import { InputError } from '@lakegate/errors';
+import type { CommitOptions } from '@lakegate/events';
+import { traitsOf } from '@lakegate/events/modes';
 import { templateValues } from '@lakegate/pipelines';
+import type { TableName } from '@lakegate/schema';
 import { z } from 'zod';
 import { withTaskProcess } from '../task-process.js';
-import { taskType } from '../task-type.js';
+import { taskType, type TaskTools } from '../task-type.js';
 import { existingFile, loadFields, loadOptions, table, written } from './fields.js';
 
 class NoRows extends Error {}
@@ -37,14 +41,31 @@ export const functionTask = taskType({
         throw InputError.of('function', 'The function has returned rows. Give its task a table for them.');
       return;
     }
-    const load = lake.load(lake.nameOf(config.table), '.jsonl', async () => {
-      const path = await call();
-      if (!path) throw new NoRows('The function has returned no rows, so the table stays as it is.');
-      return { path, options: loadOptions(config) };
-    });
-    return load.catch((error: unknown) => {
-      if (error instanceof NoRows) return error.message;
-      throw error;
-    });
+    const table = lake.nameOf(config.table);
+    const options = loadOptions(config);
+    try {
+      return await lake.load(table, '.jsonl', async () => {
+        const path = await call();
+        if (!path) throw new NoRows();
+        return { path, options };
+      });
+    } catch (error) {
+      if (!(error instanceof NoRows)) throw error;
+      return loadNothing(table, options, tools);
+    }
   },
 });
+
+/** Where the rows are all that the table is to hold, none is a result too. A file of JSON could not tell the columns. */
+async function loadNothing(table: TableName, options: CommitOptions, tools: TaskTools): Promise<string> {
+  const { lake, task, engine } = tools;
+  const { startsAfresh, isWholeTruth } = traitsOf(options.mode);
+  const stored = (startsAfresh ?? isWholeTruth) && (await lake.find(table));
+  if (!stored) return 'The function has returned no rows, so the table stays as it is.';
+  return lake.load(table, '.parquet', async () => {
+    const [rows, path] = [await lake.query(stored.metadata), task.workspace.newPath()];
+    const copy = `COPY (FROM (${rows}) LIMIT 0) TO ${literal(path)} (FORMAT parquet)`;
+    await engine.session((session) => session.run(copy), task.signal);
+    return { path, options };
+  });
+}
