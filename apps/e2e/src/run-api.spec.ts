@@ -244,6 +244,10 @@ test('put keeps every digit and sign, flattens children, and never replaces a ne
     message: expect.stringContaining('is before 2024-03-03'),
   });
   expect(await put('"data": [{"id": 6}, {"id": 7, "no\\"pe": 1}]')).toMatchObject({ code: 401 });
+  expect(await put('"mode": "update", "data": [{"id": 3, "note": "a"}, {"id": "3", "note": "b"}]')).toMatchObject({
+    code: 401,
+    message: expect.stringContaining('Several rows have the key "3"'),
+  });
   expect(await put('"data": {"parameter_name": "x"}', 'ctr_data_parameter')).toMatchObject({ code: 401 });
   expect(await sql(`SELECT id, note, amount FROM ai.${name} ORDER BY 1`)).toEqual([
     `1,${note},0.12345678901234567890123`,
@@ -293,16 +297,20 @@ test('outside systems trigger a pipeline, which runs chosen processes and a func
 test('a table is re-created only where no value is lost', async () => {
   const before = { create: { features: { id: 'serial', note: 'varchar(20)', unused: 'text' } } };
   const after = { create: { features: { note: 'varchar(5)', id: 'serial', added: 'integer default 7' } } };
-  const names = [await table(before), await table(before), await table(before)];
-  for (const [index, row] of ["'short', NULL", "'too long', NULL", "'short', 'used'"].entries()) {
+  const names = [await table(before), await table(before), await table(before), await table(before)];
+  await sql(`ALTER TABLE ai.${names[3]} ENABLE ROW LEVEL SECURITY`);
+  for (const [index, row] of ["'short', NULL", "'too long', NULL", "'short', 'used'", "'hid', NULL"].entries()) {
     await sql(`INSERT INTO ai.${names[index]} (note, unused) VALUES (${row})`);
     pipelines.define({ [`catalog/catalog_${names[index]}.yaml`]: { [names[index]]: after } });
   }
   const { task } = await pipelines.runId('control_search');
   expect(names.map((name) => task[name].message)).toEqual(
-    ['re-created with its 1 row', '1 value of note would be changed', '1 value of unused would be dropped'].map(
-      (text) => expect.stringContaining(text),
-    ),
+    [
+      're-created with its 1 row',
+      '1 value of note would be changed',
+      '1 value of unused would be dropped',
+      'it has row security',
+    ].map((text) => expect.stringContaining(text)),
   );
   expect(await sql(`INSERT INTO ai.${names[0]} (note) VALUES ('next'); TABLE ai.${names[0]} ORDER BY id`)).toEqual([
     'short,1,7',

@@ -35,14 +35,29 @@ export function runPayload(work: TableWork, json: string): Promise<string> {
       );
     }
     let rows = 0;
-    for (const [columns, alike] of byColumns)
-      rows += await control.count(statementFor(work, JSON.parse(columns) as string[]), stringify(alike));
+    for (const [columns, alike] of byColumns) {
+      const statement = statementFor(work, JSON.parse(columns) as string[]);
+      if (fields.mode === 'update') await requireDistinctKeys(work, alike);
+      rows += await control.count(statement, stringify(alike));
+    }
     await storeWatermark(control, table.name, {
       data_date: (await newestDate(control, table.name, stored)) ?? stored.data_date,
     });
     await work.log('ingestion', SUCCESS, { rows: String(rows), dataDate: updateDate.slice(0, 10) });
     return work.success(fields.mode!, rows);
   });
+}
+
+/** An insert refuses a repeated key by itself. An update would take any one of its rows, and say nothing. */
+async function requireDistinctKeys({ control, table }: TableWork, rows: Row[]): Promise<void> {
+  const key = primaryKeyOf(table).map(identifier).join(', ');
+  const repeated = await control.value(
+    `SELECT concat_ws(', ', ${key}) FROM jsonb_populate_recordset(NULL::${control.at(table.name)}, $1)
+     GROUP BY ${key} HAVING count(*) > 1 LIMIT 1`,
+    stringify(rows),
+  );
+  if (repeated === undefined) return;
+  throw InputError.of('payload', `Several rows have the key ${shown(repeated)}. Send one row for each key.`);
 }
 
 function statementFor({ control, table, fields }: TableWork, columns: string[]): string {

@@ -77,6 +77,8 @@ function attachmentOf(control: Control, { name }: CatalogTable): Promise<string 
     `SELECT 'an index' FROM pg_index WHERE indrelid = to_regclass($1) AND indexrelid NOT IN (SELECT conindid FROM pg_constraint)
      UNION ALL SELECT 'a trigger' FROM pg_trigger WHERE tgrelid = to_regclass($1) AND NOT tgisinternal
      UNION ALL SELECT 'a policy' FROM pg_policy WHERE polrelid = to_regclass($1)
+     UNION ALL SELECT 'row security' FROM pg_class WHERE oid = to_regclass($1) AND relrowsecurity
+     UNION ALL SELECT 'a grant on a column' FROM pg_attribute WHERE attrelid = to_regclass($1) AND attacl IS NOT NULL
      UNION ALL SELECT 'a partition' FROM pg_inherits WHERE inhparent = to_regclass($1) AND inhrelid IS DISTINCT FROM to_regclass($2)`,
     ...[control.at(name), control.at(`${name}_rest`)],
   );
