@@ -25,15 +25,19 @@ try {
 process.stdout.write('', () => process.exit());
 
 function fail(error: unknown): void {
-  const isDown = ['ECONNREFUSED', 'ECONNRESET', 'ENOTFOUND'].includes(codeOf(error) as string);
-  const advice = process.env.LAKEGATE_URL ? 'Start it, or correct LAKEGATE_URL. ' : '';
-  const message = isDown
-    ? `The server cannot be reached (${messageOf(error)}). ${advice}A commit that it accepted goes on when it is back.`
-    : messageOf(error);
+  const message = explain(error);
   console.error(`Error: ${message.split('\n').map(printable).join('\n')}`);
   const isWrongCall = error instanceof UsageError || error instanceof NoFilesError;
   process.exitCode = isWrongCall ? 2 : 1;
   if (!process.argv.includes('--json')) return;
   const status = isWrongCall || (error instanceof ApiError && error.status < 500) ? 'rejected' : 'failed';
   printJson({ status, tables: [], notices: [], errors: [{ code: 'request', message }] });
+}
+
+function explain(error: unknown): string {
+  if (!['ECONNREFUSED', 'ECONNRESET', 'ENOTFOUND', 'ETIMEDOUT'].includes(codeOf(error) as string))
+    return messageOf(error);
+  const cause = messageOf(error).replace(/\.$/, '');
+  const advice = process.env.LAKEGATE_URL ? 'Start it, or correct LAKEGATE_URL. ' : '';
+  return `The server cannot be reached (${cause}). ${advice}A commit that it accepted goes on when it is back.`;
 }

@@ -26,7 +26,7 @@ export type {
   WithheldFile,
 } from '@lakegate/events';
 export { ApiError } from './api-error.js';
-export { LakegateClient, type Credentials, type FileSource } from './client.js';
+export { LakegateClient, type ClientOptions, type Credentials, type FileSource } from './client.js';
 export { localFiles, NoFilesError, type LocalFile } from './local-files.js';
 export type { paths } from './openapi.js';
 export { uploadFiles } from './upload.js';

@@ -45,6 +45,15 @@ export type Credentials =
   /** The scope matters only to Lakegate's own identity provider, which gives its owner the roles named there. */
   | { clientId: string; clientSecret: string; role?: string };
 
+export interface ClientOptions {
+  /** After so long without a byte, a request goes on only if the gateway answers a health check within as long. */
+  silenceSeconds?: number;
+}
+
+const SILENCE_SECONDS = 30;
+/** An upload never has to think for long, so its silence means a dead connection even if the gateway is well. */
+const UPLOAD_SILENCES = 4;
+
 /** The gateway's API, for one space. */
 export class LakegateClient {
   readonly url: string;
@@ -54,6 +63,7 @@ export class LakegateClient {
     url: string,
     private readonly credentials: Credentials,
     readonly space: Space,
+    private readonly options: ClientOptions = {},
   ) {
     this.url = url.replace(/\/$/, '');
   }
@@ -71,7 +81,7 @@ export class LakegateClient {
 
   /** The console's address. An embedded server's owner gets a link that signs in, once. */
   async consoleLink(): Promise<string> {
-    const { provider } = (await json(await send('GET', `${this.url}/api/v1/sign-in`, {}))) as { provider: unknown };
+    const { provider } = (await json(await this.send('GET', '/api/v1/sign-in', {}))) as { provider: unknown };
     if (provider || 'token' in this.credentials) return `${this.url}/`;
     const { code } = await this.grant<{ code: string }>('urn:lakegate:link', this.credentials);
     return `${this.url}/#link=${code}`;
@@ -249,7 +259,21 @@ export class LakegateClient {
       ...(body && { 'content-type': typeof body === 'string' ? 'application/json' : 'application/octet-stream' }),
       ...more,
     };
-    return send(method, `${this.url}/api/v1/spaces/${space}/${path}`, headers, body);
+    return this.send(method, `/api/v1/spaces/${space}/${path}`, headers, body);
+  }
+
+  private send(
+    method: string,
+    path: string,
+    headers: OutgoingHttpHeaders,
+    body?: string | Readable,
+  ): Promise<IncomingMessage> {
+    const { silenceSeconds = SILENCE_SECONDS } = this.options;
+    const limit =
+      typeof body === 'object'
+        ? { silenceSeconds: silenceSeconds * UPLOAD_SILENCES }
+        : { silenceSeconds, healthUrl: `${this.url}/health/live` };
+    return send(method, this.url + path, headers, body, limit);
   }
 
   private async requestToken(
@@ -268,7 +292,7 @@ export class LakegateClient {
       ...(client.role && { scope: `org_${organization}_access ${organization}_${space}_${client.role}` }),
     });
     const headers = { 'content-type': 'application/x-www-form-urlencoded' };
-    const response = await send('POST', `${this.url}/iceberg/v1/oauth/tokens`, headers, form.toString());
+    const response = await this.send('POST', '/iceberg/v1/oauth/tokens', headers, form.toString());
     return (await json(response)) as Answer;
   }
 }

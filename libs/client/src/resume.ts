@@ -5,8 +5,8 @@ import { ApiError } from './api-error.js';
 
 const sleep = (milliseconds: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-// With the pauses below, about a minute.
-const MOST_FAILURES = 16;
+// From the first failure on. A count of tries would multiply the wait for a server that is silent.
+const PATIENCE_MILLISECONDS = 60_000;
 
 function mayPass(error: unknown): boolean {
   return error instanceof ApiError ? [408, 423, 429, 502, 503, 504].includes(error.status) : isTransient(error);
@@ -14,11 +14,13 @@ function mayPass(error: unknown): boolean {
 
 /** Repeats a request that is safe to repeat. The attempt calls `progressed` to have its earlier failures forgiven. */
 export async function retrying<Result>(attempt: (progressed: () => void) => Promise<Result>): Promise<Result> {
+  let giveUpAt = Infinity;
   for (let failures = 0; ; failures++) {
     try {
       return await attempt(() => (failures = 0));
     } catch (error) {
-      if (!mayPass(error) || failures >= MOST_FAILURES) throw error;
+      if (failures === 0) giveUpAt = Date.now() + PATIENCE_MILLISECONDS;
+      if (!mayPass(error) || Date.now() >= giveUpAt) throw error;
       await sleep(Math.min(100 * 2 ** failures, 5000));
     }
   }

@@ -4,6 +4,8 @@ import { json } from 'node:stream/consumers';
 import { send } from '@lakegate/client';
 import type { PipelineSettings } from '@lakegate/pipelines';
 
+const SILENCE_SECONDS = 120;
+
 interface Page {
   nextUri?: string;
   data?: unknown[][];
@@ -17,7 +19,7 @@ export async function runStatement(
   { TRINO_URL = '', TRINO_USER, TRINO_PASSWORD = '', TRINO_CA_FILE }: PipelineSettings,
   signal: AbortSignal,
 ): Promise<unknown[][]> {
-  const ca = TRINO_CA_FILE ? readFileSync(TRINO_CA_FILE) : undefined;
+  const options = { ca: TRINO_CA_FILE ? readFileSync(TRINO_CA_FILE) : undefined, silenceSeconds: SILENCE_SECONDS };
   const headers = {
     authorization: `Basic ${Buffer.from(`${TRINO_USER}:${TRINO_PASSWORD}`).toString('base64')}`,
     'x-trino-user': TRINO_USER,
@@ -27,7 +29,7 @@ export async function runStatement(
     'x-trino-time-zone': 'UTC',
   };
   const pages: unknown[][][] = [];
-  let answer = await send('POST', `${TRINO_URL.replace(/\/$/, '')}/v1/statement`, headers, sql, ca);
+  let answer = await send('POST', `${TRINO_URL.replace(/\/$/, '')}/v1/statement`, headers, sql, options);
   for (;;) {
     const { nextUri, data = [], error } = (await json(answer)) as Page;
     if (error) throw new Error(error.message);
@@ -35,9 +37,9 @@ export async function runStatement(
     if (!nextUri) return pages.flat();
     // Trino answers each request within about a second, so a cancellation is seen soon.
     if (signal.aborted) {
-      (await send('DELETE', nextUri, headers, undefined, ca)).resume();
+      (await send('DELETE', nextUri, headers, undefined, options)).resume();
       signal.throwIfAborted();
     }
-    answer = await send('GET', nextUri, headers, undefined, ca);
+    answer = await send('GET', nextUri, headers, undefined, options);
   }
 }

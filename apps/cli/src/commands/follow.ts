@@ -1,8 +1,7 @@
-import { retrying, type LakegateClient } from '@lakegate/client';
+import { obstacleOf, retrying, STAGES, type LakegateClient } from '@lakegate/client';
 import type { IngestionStatus } from '@lakegate/events';
 import type { Progress } from '../progress.js';
 import { printable } from '../text-table.js';
-import { obstacleOf, STAGES } from './stages.js';
 
 /** Waits for an ingestion's end, and says what it waits for. */
 export async function follow(

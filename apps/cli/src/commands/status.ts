@@ -1,10 +1,10 @@
+import { obstacleOf } from '@lakegate/client';
 import { counted } from '@lakegate/errors';
 import type { IngestionsRequest, IngestionStatus } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
 import { printJson } from '../print-json.js';
 import { printable, textTable } from '../text-table.js';
 import { printOutcome } from './outcome.js';
-import { obstacleOf } from './stages.js';
 
 type Options = CommonOptions & { json?: boolean };
 
