@@ -34,6 +34,7 @@ test('status and doctor name the service that a stuck commit waits for', async (
   const env = await gatewayAnswering({
     live: [200, { service: 'gateway' }],
     ready: [200, {}],
+    'sign-in': [200, { provider: null }],
     tokens: [200, { access_token: 'token', expires_in: 60 }],
     tables: [200, { tables: [] }],
     status: [200, { running: 1, stuck: 1, lastDay: { succeeded: 0, rejected: 0, failed: 0, deadLetters: 0 } }],

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { doctor, lakegate, ownServer, serveOnLoopback, temporaryFolder } from '@lakegate/testing';
+import Provider from 'oidc-provider';
 
 const FULL_DISK = `data:text/javascript,${encodeURIComponent(`
   import fs from 'node:fs/promises';
@@ -32,6 +33,7 @@ test('it checks a running server through its folder and by its address, and then
     { check: 'server', status: 'ok' },
     { check: 'credentials', status: 'ok' },
     { check: 'commits', status: 'ok' },
+    { check: 'console sign-in', status: 'ok' },
   ]);
   const refused = await doctor({ LAKEGATE_URL: server.url, LAKEGATE_TOKEN: 'expired-token' });
   expect(refused.wrong).toEqual({ credentials: ['LAKEGATE_TOKEN'] });
@@ -71,3 +73,35 @@ test('a secret that a server repeats is not printed', async () => {
     expect(output).not.toContain('private');
   }
 });
+
+test('it tries the console’s client at the provider', async () => {
+  let clientId;
+  // A real provider, behind what the check needs of a gateway.
+  const url = await serveOnLoopback((request, response) => {
+    if (request.url === '/api/v1/sign-in') return response.end(JSON.stringify({ provider: { issuer: url, clientId } }));
+    return provider.callback()(request, response);
+  });
+  const open = { token_endpoint_auth_method: 'none', redirect_uris: [`${url}/`] };
+  const provider = new Provider(url, {
+    routes: { token: '/iceberg/v1/oauth/tokens' },
+    clients: [
+      { ...open, client_id: 'right' },
+      { ...open, client_id: 'elsewhere', redirect_uris: [`${url}/old`] },
+      { client_id: 'confidential', client_secret: 'secret', redirect_uris: [`${url}/`] },
+    ],
+  });
+  for (const [id, status, words] of [
+    ['right', 'ok', `would sign people in at ${url}/`],
+    ['elsewhere', 'wrong', `return to ${url}/`],
+    ['confidential', 'wrong', 'has no public client'],
+    ['absent', 'wrong', 'has no public client'],
+  ]) {
+    clientId = id;
+    const { findings } = await doctor({ LAKEGATE_URL: url });
+    expect(findings.at(-1)).toMatchObject({
+      check: 'console sign-in',
+      status,
+      message: expect.stringContaining(words),
+    });
+  }
+}, 180_000);

@@ -65,6 +65,14 @@ const withClockAt = (seconds) =>
       void (headers['last-modified'] = new Date(Date.now() + seconds * 1000).toUTCString()),
   });
 
+test('the console’s client is tried for the gateway', async () => {
+  const gateway = serviceEnvironment('gateway');
+  expect((await expectWrong(gateway, {})).findings).toContainEqual(
+    expect.objectContaining({ check: 'console client', status: 'ok' }),
+  );
+  await expectWrong({ ...gateway, CONSOLE_CLIENT_ID: 'absent' }, { 'console client': ['CONSOLE_CLIENT_ID'] });
+});
+
 test('a sound deployment passes every check', async () => {
   const outside = {
     ...hub.env,
@@ -97,7 +105,7 @@ test('a sound deployment passes every check', async () => {
         'indexer',
         'organization manager',
       ],
-      ...['server', 'credentials', 'commits'],
+      ...['server', 'credentials', 'commits', 'console sign-in'],
     ].map((check) => `ok ${check}`),
   );
 });

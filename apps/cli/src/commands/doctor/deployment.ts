@@ -6,10 +6,12 @@ import { DatabaseSettings } from '@lakegate/service';
 import type { Environment } from '@lakegate/settings';
 import { decodeJwt, type JWTPayload } from 'jose';
 import { CHECK_MILLISECONDS, Skipped, type Chain } from './checks.js';
+import { checkConsoleClient } from './console-client.js';
 import { checkFolder } from './folder.js';
 import { kafkaChain } from './kafka.js';
 import { optionalChains } from './optional.js';
 import { checkService } from './server.js';
+import { valueOf } from './settings.js';
 import { storageChain } from './storage.js';
 
 const SERVICE_URLS = {
@@ -19,7 +21,7 @@ const SERVICE_URLS = {
   ORCHESTRATOR_URL: 'orchestrator',
 };
 
-export function deploymentChains(environment: Environment): Chain[] {
+export function deploymentChains(service: string | undefined, environment: Environment): Chain[] {
   let login: Promise<string> | undefined;
   const logIn = async (): Promise<string> => {
     const settings = new IdentitySettings(environment);
@@ -36,6 +38,7 @@ export function deploymentChains(environment: Environment): Chain[] {
     {
       identity: () => logIn().then(() => 'Its keys are served, and this client gets a token.'),
       'service token': async () => checkToken(await token(), new IdentitySettings(environment)),
+      ...((service ?? 'gateway') === 'gateway' && { 'console client': () => checkConsole(environment) }),
     },
     kafkaChain(environment, token),
     storageChain(environment),
@@ -45,6 +48,11 @@ export function deploymentChains(environment: Environment): Chain[] {
       .map(([setting, name]) => ({ [name]: () => checkService(environment[setting]!, name, setting) })),
     ...optionalChains(environment, token),
   ];
+}
+
+async function checkConsole(environment: Environment): Promise<string> {
+  const clientId = valueOf<string>('CONSOLE_CLIENT_ID', environment);
+  return checkConsoleClient(await new Identity(new IdentitySettings(environment)).tokenEndpoint(), clientId);
 }
 
 /** The services call each other with this token, so it has to pass their own check. */

@@ -8,8 +8,8 @@ import { runChain, type Chain, type Finding } from './checks.js';
 import { deploymentChains } from './deployment.js';
 import { embeddedChains } from './embedded.js';
 import { withoutSecrets } from './secrets.js';
-import { clientChain } from './server.js';
-import { deploymentSettings, embeddedSettings } from './settings.js';
+import { clientChains } from './server.js';
+import { deploymentSettings, embeddedSettings, serviceOf } from './settings.js';
 
 export interface DoctorOptions extends CommonOptions {
   service?: string;
@@ -32,12 +32,13 @@ export async function doctor(options: DoctorOptions): Promise<number> {
 }
 
 function plan(options: DoctorOptions, environment: Environment): { settings: Finding[]; chains: Chain[] } {
-  const asClient = environment.LAKEGATE_URL ? [clientChain(environment.LAKEGATE_URL, options, environment)] : [];
+  const asClient = environment.LAKEGATE_URL ? clientChains(environment.LAKEGATE_URL, options, environment) : [];
   // DATABASE_URL is no sign of a deployment: many a laptop has one for another project.
   if (options.service || environment.KAFKA_BROKERS || environment.OIDC_ISSUER) {
+    const service = serviceOf(options.service, environment);
     return {
-      settings: deploymentSettings(options.service, environment),
-      chains: [...deploymentChains(environment), ...asClient],
+      settings: deploymentSettings(service, environment),
+      chains: [...deploymentChains(service?.name, environment), ...asClient],
     };
   }
   if (asClient.length > 0) return { settings: [], chains: asClient };

@@ -11,14 +11,14 @@ export interface Target {
 export async function ask<Body>(
   { subject, setting, url }: Target,
   path: string,
-  { token, json }: { token?: string; json?: object } = {},
-): Promise<{ status: number; body?: Body }> {
+  { token, json, form }: { token?: string; json?: object; form?: Record<string, string> } = {},
+): Promise<{ status: number; headers: Headers; body?: Body }> {
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new Fault([setting], 'This is no address. Write http:// or https://, then the host.');
   }
-  const response = await fetch(url.replace(/\/+$/, '') + path, {
-    method: json ? 'POST' : 'GET',
-    body: json && JSON.stringify(json),
+  const response = await fetch(path ? url.replace(/\/+$/, '') + path : url, {
+    method: (json ?? form) ? 'POST' : 'GET',
+    body: form ? new URLSearchParams(form) : json && JSON.stringify(json),
     headers: {
       ...(token && { authorization: `Bearer ${token}` }),
       ...(json && { 'content-type': 'application/json' }),
@@ -28,5 +28,6 @@ export async function ask<Body>(
   }).catch((error: unknown) => {
     throw unreachable(subject, setting, error);
   });
-  return { status: response.status, body: (await response.json().catch(() => undefined)) as Body | undefined };
+  const { status, headers } = response;
+  return { status, headers, body: (await response.json().catch(() => undefined)) as Body | undefined };
 }

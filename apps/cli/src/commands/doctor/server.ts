@@ -1,10 +1,10 @@
-import { ApiError, type LakegateClient } from '@lakegate/client';
+import { ApiError, obstacleOf, type LakegateClient } from '@lakegate/client';
 import { counted, shown } from '@lakegate/errors';
 import { Fault, reasonOf, within } from '@lakegate/health';
 import type { Environment } from '@lakegate/settings';
 import { withClient, type CommonOptions } from '../../connect.js';
 import { UsageError } from '../../usage-error.js';
-import { obstacleOf } from '../stages.js';
+import { checkConsoleAt } from './console-client.js';
 import { CHECK_MILLISECONDS, type Chain } from './checks.js';
 import { ask } from './http.js';
 
@@ -25,7 +25,11 @@ export async function checkService(url: string, name: string, setting: string): 
   return `Ready at ${new URL(url).origin}.`;
 }
 
-export function clientChain(url: string, options: CommonOptions, environment: Environment): Chain {
+export function clientChains(url: string, options: CommonOptions, environment: Environment): Chain[] {
+  return [clientChain(url, options, environment), { 'console sign-in': () => checkConsoleAt(url) }];
+}
+
+function clientChain(url: string, options: CommonOptions, environment: Environment): Chain {
   const credentials = environment.LAKEGATE_TOKEN
     ? ['LAKEGATE_TOKEN']
     : ['LAKEGATE_CLIENT_ID', 'LAKEGATE_CLIENT_SECRET'];

@@ -10,9 +10,14 @@ const NOT_EMBEDDED =
 
 const STAND_IN_KEY = 'x'.repeat(32);
 
-export function deploymentSettings(service: string | undefined, environment: Environment): Finding[] {
+/** The one that is named, else the one that `CLIENT_ID` names. */
+export function serviceOf(service: string | undefined, environment: Environment): ServiceDefinition | undefined {
   const named = SERVICES.find(({ name }) => (service ? name === service : environment.CLIENT_ID?.includes(name)));
   if (service && !named) throw new UsageError(`--service takes ${SERVICES.map(({ name }) => name).join(', ')}.`);
+  return named;
+}
+
+export function deploymentSettings(named: ServiceDefinition | undefined, environment: Environment): Finding[] {
   return orValid(wrongSettings(named ? [named] : SERVICES, environment), named?.name ?? 'every service');
 }
 
