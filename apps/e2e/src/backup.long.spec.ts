@@ -128,3 +128,16 @@ test('a stopped folder is backed up too, and a link at its old path opens a move
   writeFileSync(join(dataDir, 'storage/processed/catches/catches.csv'), lines('id,port', '1,Fake', '4,Fake'));
   expect((await reprocess()).errors).toMatchObject([{ code: 'original-lost', file: 'catches/catches.csv' }]);
 });
+
+test('a table that skipped validation is reprocessed after its originals’ versions have changed', async () => {
+  const server = await ownServer({ env: { SKIP_VALIDATE_ORGANIZATIONS: 'local' } });
+  const space = server.space();
+  await space.load(catches('1,Oslo', '2,Bodø'), { dataset: 'catches', key: ['id'] });
+  await space.load(catches('2,Vadø'), { dataset: 'catches' });
+  execFileSync('find', [join(server.dataDir, 'storage'), '-name', 'catches.csv', '-exec', 'touch', '{}', '+']);
+  await space.load({}, { dataset: 'catches', table: 'tables.catches', reprocess: true, types: { id: 'VARCHAR' } });
+  expect(await space.query('FROM catches ORDER BY id')).toEqual([
+    { id: '1', port: 'Oslo' },
+    { id: '2', port: 'Vadø' },
+  ]);
+});
