@@ -1,7 +1,7 @@
 // An embedded server with the example pipelines, and pages that may break no rule of the content security policy.
 import { execFile } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -13,6 +13,10 @@ import { Supervisor } from '../stack/supervisor.mjs';
 export { expect };
 
 export const csv = (name, ...lines) => ({ name, mimeType: 'text/csv', buffer: Buffer.from(`${lines.join('\n')}\n`) });
+
+export const choose = (page, files) => page.getByLabel('Files', { exact: true }).setInputFiles(files);
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+export const ends = (page, state) => expect(page.getByRole('status').filter({ hasText: state })).toBeVisible();
 
 class Space {
   constructor(server, organization, space) {
@@ -39,6 +43,19 @@ class Space {
     for (const [path, content] of Object.entries(files))
       await this.client.upload(id, path, Readable.from([Buffer.from(content)]));
     return this.client.commit(id, dataset, options);
+  }
+
+  /** Makes a dead letter: a commit's list of files goes missing while it waits. Returns the ingestion's id. */
+  async breakCommit(dataset) {
+    await this.client.command({ command: 'pause' });
+    const { id } = await this.start(dataset, { 'a.csv': 'port,n\nKiel,1\n' });
+    await expect.poll(async () => (await this.client.ingestion(id)).stages.length).toBe(1);
+    const storage = join(this.server.dataDir, 'storage');
+    const list = readdirSync(storage, { recursive: true }).find((path) => path.endsWith(`${id}/files.json`));
+    rmSync(join(storage, list));
+    await this.client.command({ command: 'resume' });
+    await this.client.ingestion(id, 60);
+    return id;
   }
 
   async commit(...commit) {

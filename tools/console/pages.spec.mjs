@@ -48,6 +48,7 @@ const LISTS = ['ingestions', 'catalog', 'pipelines', 'operations'];
 
 test('with data', async ({ page, home }) => {
   const { rejected, loaded, faulty } = await fill(home);
+  await home.breakCommit('fisheries/gear');
   await home.signIn(page);
   const catches = 'tables/fisheries.catches';
   for (const [name, path, sign] of [
@@ -72,6 +73,10 @@ test('with data', async ({ page, home }) => {
     await expect(page.getByText(sign).first()).toBeVisible();
     await inspect(page, name);
   }
+
+  await page.getByRole('table', { name: 'Dead letters' }).getByText('is missing from the work area').click();
+  await expect(page.getByText('The service’s log has it under')).toBeVisible();
+  await inspect(page, 'dead-letter');
 
   await home.open(page, 'sql');
   await page

@@ -2,15 +2,12 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { csv, expect, test } from './fixtures.mjs';
+import { button, choose, csv, ends, expect, test } from './fixtures.mjs';
 
-const choose = (page, files) => page.getByLabel('Files', { exact: true }).setInputFiles(files);
-const button = (page, name) => page.getByRole('button', { name, exact: true });
 const confirm = async (page, name) => (
   await button(page, name).click(),
   button(page.getByRole('dialog'), name).click()
 );
-const ends = (page, state) => expect(page.getByRole('status').filter({ hasText: state })).toBeVisible();
 
 async function download(page, menu, format) {
   await page.getByRole('button', { name: menu }).click();
@@ -44,6 +41,8 @@ test('from a dropped file to a query', async ({ page, space }) => {
   await expect(page.getByRole('list', { name: 'Stages' }).getByText('passed')).toHaveCount(6);
   await page.getByRole('link', { name: 'tables.landings' }).click();
   await page.getByRole('link', { name: 'Query' }).click();
+  // The table's page shows the same cells, and stays until the editor has loaded.
+  await expect(page.getByText('2 rows in')).toBeVisible();
   await expect(page.getByRole('columnheader')).toHaveText(['idBIGINT', 'postcodeVARCHAR', 'codeVARCHAR', 'bigBIGINT']);
   await expect(page.getByRole('cell')).toHaveText(['1', '00123', '7', '9007199254740993', '2', '24105', '9', 'null']);
   expect(await download(page, 'Download', 'CSV')).toContain('1,00123,7,9007199254740993');
@@ -128,7 +127,8 @@ test('a rejection is shown in its row, and mended', async ({ page, space }) => {
   await page.getByRole('link', { name: 'catches' }).click();
   await expect(page.getByRole('row', { name: '3 Vigo heavy' }).locator('.bad-cell')).toHaveText('heavy');
   await expect(page.getByRole('row', { name: '4 Hull,3,4' })).toBeVisible();
-  await expect(page.getByText(/b\.csv, line 3, column "kg": "heavy" .*BIGINT/)).toBeVisible();
+  await expect(page.getByText(/b\.csv, line 3, column "kg": "heavy" .*BIGINT.*“Retype” and VARCHAR\.$/)).toBeVisible();
+  await expect(page.getByText('choose “Set them aside” under “Bad rows”')).toBeVisible();
 
   await button(page, 'Mend').click();
   await expect(page.getByText('This would be rejected.')).toBeVisible();
@@ -161,6 +161,38 @@ test('an operator pauses, cancels, resumes and retries', async ({ page, space })
   await space.open(page, `ingestions/${id}`);
   await button(page, 'Retry').click();
   await ends(page, 'succeeded');
+});
+
+test('a dead letter leads to its ingestion, which is retried', async ({ page, space }) => {
+  const id = await space.breakCommit('gear');
+  await space.signIn(page);
+  await space.open(page, 'operations');
+  const letters = page.getByRole('table', { name: 'Dead letters' });
+  await expect(letters).toContainText(/basic-metadata.*files\.json is missing/);
+  await letters.getByRole('link', { name: id.slice(0, 8) }).click();
+  await button(page, 'Retry').click();
+  await ends(page, 'succeeded');
+});
+
+test('a stuck commit names the service that it waits for', async ({ page, space }) => {
+  const ended = await space.commit('held', { 'a.csv': 'port,n\nKiel,1\n' });
+  // Embedded, no service can be down alone, so this is the answer of a gateway whose converter is.
+  const progress = { stage: 'conversion', state: 'stuck', since: ended.createdAt };
+  const stuck = { ...ended, status: 'running', stages: ended.stages.slice(0, 4), tables: [], progress };
+  await page.route(/\/ingestions\?/, (route) => route.fulfill({ json: [stuck] }));
+  await page.route(`**/ingestions/${ended.id}`, (route) => route.fulfill({ json: stuck }));
+  await space.signIn(page);
+  await space.open(page, 'ingestions');
+  await expect(page.getByRole('row', { name: 'held' })).toContainText('No word from the service converter');
+  await page.getByRole('link', { name: 'held' }).click();
+  await expect(page.getByRole('alert')).toContainText('Stuck at conversionNo word from the service converter');
+});
+
+test('a dataset’s metadata keeps every digit', async ({ page, space }) => {
+  await space.commit('notes', { 'meta.json': '{"name": "notes", "serial": 12345678901234567891}', 'a.txt': 'text' });
+  await space.signIn(page);
+  await space.open(page, 'dataset?name=notes');
+  await expect(page.getByText('"serial": 12345678901234567891')).toBeVisible();
 });
 
 test('a pipeline runs with live states and a log', async ({ page, home, server }) => {

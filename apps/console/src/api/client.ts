@@ -1,4 +1,4 @@
-import { ApiError, reasonIn } from '@lakegate/client/api-error';
+import { ApiError } from '@lakegate/client/api-error';
 import type { paths } from '@lakegate/client/openapi';
 import createClient, { type MethodResponse } from 'openapi-fetch';
 import { accessToken, forgetRefusedSession } from './session.js';
@@ -12,7 +12,7 @@ export const unreachable = (): Error =>
 
 export function refusal(status: number, body: string): ApiError {
   if (status === 401) void forgetRefusedSession();
-  return new ApiError(status, reasonIn(body) ?? `The server answered ${status}.`);
+  return ApiError.of(status, body);
 }
 
 api.use({
@@ -31,7 +31,9 @@ export async function answerOf<Answer>(call: Promise<{ data?: Answer }>): Promis
 export type Me = MethodResponse<typeof api, 'get', '/api/v1/me'>;
 export type Ingestion = MethodResponse<typeof api, 'get', `${typeof SPACE}/ingestions/{id}`>;
 export type Report = MethodResponse<typeof api, 'get', `${typeof SPACE}/ingestions/{id}/report`>;
+export type TableReport = Report['tables'][number];
 export type Table = MethodResponse<typeof api, 'get', `${typeof SPACE}/tables/{name}`>;
+export type DatasetDocument = MethodResponse<typeof api, 'get', `${typeof SPACE}/document`>;
 export type Lineage = MethodResponse<typeof api, 'get', `${typeof SPACE}/tables/{name}/lineage`>;
 export type Rows = MethodResponse<typeof api, 'post', `${typeof SPACE}/query/rows`>;
 export type SpaceStatus = MethodResponse<typeof api, 'get', `${typeof SPACE}/status`>;

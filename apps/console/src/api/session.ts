@@ -1,5 +1,5 @@
 // Who is signed in: through an OIDC provider or, embedded, by a one-time link.
-import { reasonIn } from '@lakegate/client/api-error';
+import { ApiError } from '@lakegate/client/api-error';
 import type { paths } from '@lakegate/client/openapi';
 import type { UserManager } from 'oidc-client-ts';
 import createClient from 'openapi-fetch';
@@ -34,8 +34,11 @@ export async function openSession(): Promise<Session> {
 async function providerOf({ issuer, clientId }: { issuer: string; clientId: string }): Promise<UserManager> {
   const { UserManager } = await import('oidc-client-ts');
   return new UserManager({
-    ...{ authority: issuer, client_id: clientId, automaticSilentRenew: false },
-    ...{ redirect_uri: `${location.origin}/`, post_logout_redirect_uri: `${location.origin}/` },
+    authority: issuer,
+    client_id: clientId,
+    automaticSilentRenew: false,
+    redirect_uri: `${location.origin}/`,
+    post_logout_redirect_uri: `${location.origin}/`,
     // The gateway passes it on, wherever the provider has it.
     metadataSeed: { token_endpoint: location.origin + TOKEN_PATH },
   });
@@ -54,7 +57,7 @@ async function redeemLink(): Promise<void> {
   history.replaceState(null, '', '/');
   const body = new URLSearchParams({ grant_type: 'urn:lakegate:sign-in', client_id: 'lakegate-console', code });
   const response = await fetch(TOKEN_PATH, { method: 'POST', body });
-  if (!response.ok) throw new Error(reasonIn(await response.text()));
+  if (!response.ok) throw ApiError.of(response.status, await response.text());
   localStorage.setItem(LINK_TOKEN, ((await response.json()) as { access_token: string }).access_token);
 }
 

@@ -1,5 +1,5 @@
 import { counted, listed } from '@lakegate/errors';
-import { Badge, Group, Text, TextInput } from '@mantine/core';
+import { Group, Text, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData } from '@tanstack/react-query';
 import { Search } from 'lucide-react';
@@ -8,9 +8,11 @@ import { useSearchParams } from 'react-router';
 import { api, SPACE } from '../api/client.js';
 import { useAnswer, useSpace } from '../api/space.js';
 import { bytes, count, moment } from '../parts/format.js';
-import { List, PageNumbers, usePage } from '../parts/list.js';
+import { List } from '../parts/list.js';
 import { Empty, Loaded } from '../parts/loaded.js';
 import { Page, PageLink, Section } from '../parts/page.js';
+import { PageNumbers, usePage } from '../parts/paging.js';
+import { Tags } from './tags.js';
 
 export function CatalogPage(): ReactNode {
   const [search, setSearch] = useSearchParams();
@@ -19,14 +21,12 @@ export function CatalogPage(): ReactNode {
   return (
     <Page title="Catalog">
       <TextInput
-        {...{
-          type: 'search',
-          size: 'md',
-          'aria-label': 'Search',
-          placeholder: 'Search tables, columns and datasets',
-          value: typed,
-          maxLength: 1000,
-        }}
+        type="search"
+        size="md"
+        aria-label="Search"
+        placeholder="Search tables, columns and datasets"
+        value={typed}
+        maxLength={1000}
         leftSection={<Search size={18} />}
         onChange={({ target: { value } }) => (setTyped(value), setSearch(value && { text: value }, { replace: true }))}
       />
@@ -36,16 +36,9 @@ export function CatalogPage(): ReactNode {
   );
 }
 
-export function Tags({ tags }: { tags: string[] }): ReactNode {
-  return tags.map((tag) => (
-    <Badge key={tag} color="gray">
-      {tag}
-    </Badge>
-  ));
-}
-
 function Tables({ text }: { text: string }): ReactNode {
-  const [{ link, mayUpload }, page] = [useSpace(), usePage(25, text)];
+  const { link, mayUpload } = useSpace();
+  const page = usePage(25, text);
   const query = { text, ...page.query };
   const found = useAnswer(['tables', query], (path) => api.GET(`${SPACE}/tables`, { params: { path, query } }), {
     placeholderData: keepPreviousData,
@@ -96,7 +89,8 @@ function Tables({ text }: { text: string }): ReactNode {
 }
 
 function Datasets({ text }: { text: string }): ReactNode {
-  const [{ link }, page] = [useSpace(), usePage(10, text)];
+  const { link } = useSpace();
+  const page = usePage(10, text);
   const query = { text, ...page.query };
   const found = useAnswer(['datasets', query], (path) => api.GET(`${SPACE}/search`, { params: { path, query } }), {
     placeholderData: keepPreviousData,

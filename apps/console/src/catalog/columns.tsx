@@ -6,8 +6,9 @@ import { api, SPACE, type Table } from '../api/client.js';
 import { BUSY } from '../api/query-client.js';
 import { useAnswer } from '../api/space.js';
 import { count } from '../parts/format.js';
-import { List, PageNumbers, usePage } from '../parts/list.js';
+import { List } from '../parts/list.js';
 import { Failure } from '../parts/loaded.js';
+import { PageNumbers, usePage } from '../parts/paging.js';
 
 type Profile = NonNullable<Table['profile']>['columns'][number];
 
@@ -43,7 +44,7 @@ export default function Columns({ table: shown }: { table: Table }): ReactNode {
       )}
       <List
         label="Columns"
-        items={table.columns.slice(page.query.offset, page.query.offset + page.query.limit)}
+        items={page.of(table.columns)}
         columns={[
           {
             title: 'Column',
@@ -111,16 +112,14 @@ function Values({ profile: { name, histogram, commonest = [], min, max } }: { pr
     return (
       <div role="img" aria-label={`Histogram of ${name}, from ${min} to ${max}`}>
         <BarChart
-          {...{
-            w: WIDTH,
-            h: 48,
-            data: bins,
-            dataKey: 'bin',
-            series: [{ name: 'rows', color: 'blue.6' }],
-            withXAxis: false,
-            withYAxis: false,
-            gridAxis: 'none',
-          }}
+          w={WIDTH}
+          h={48}
+          data={bins}
+          dataKey="bin"
+          series={[{ name: 'rows', color: 'blue.6' }]}
+          withXAxis={false}
+          withYAxis={false}
+          gridAxis="none"
           barChartProps={{ barCategoryGap: 1, accessibilityLayer: false, margin: { top: 2 } }}
           tooltipProps={{ wrapperStyle: { zIndex: 3 } }}
         />

@@ -3,13 +3,15 @@ import { api, SPACE, type Table } from '../api/client.js';
 import { useAnswer, useChange, useSpace } from '../api/space.js';
 import { ConfirmedButton } from '../parts/confirmed-button.js';
 import { count, moment } from '../parts/format.js';
-import { List, PageNumbers, usePage } from '../parts/list.js';
+import { List } from '../parts/list.js';
 import { Empty, Loaded } from '../parts/loaded.js';
 import { PageLink } from '../parts/page.js';
+import { PageNumbers, usePage } from '../parts/paging.js';
 import { StateBadge } from '../parts/state-badge.js';
 
 export function History({ table: { name } }: { table: Table }): ReactNode {
-  const [{ link, isTrustee }, page] = [useSpace(), usePage(25, name)];
+  const { link, isTrustee } = useSpace();
+  const page = usePage(25, name);
   const history = useAnswer(['history', name], (path) =>
     api.GET(`${SPACE}/tables/{name}/history`, { params: { path: { ...path, name } } }),
   );
@@ -25,7 +27,7 @@ export function History({ table: { name } }: { table: Table }): ReactNode {
           <>
             <List
               label="Snapshots"
-              items={entries.slice(page.query.offset, page.query.offset + page.query.limit)}
+              items={page.of(entries)}
               columns={[
                 {
                   title: 'When',

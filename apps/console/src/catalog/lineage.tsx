@@ -7,12 +7,15 @@ import { api, SPACE, type Lineage, type Table } from '../api/client.js';
 import { useAnswer, useSpace } from '../api/space.js';
 import { bytes } from '../parts/format.js';
 import { Graph, type Box } from '../parts/graph.js';
-import { List, PageNumbers, usePage } from '../parts/list.js';
+import { List } from '../parts/list.js';
 import { Empty, Loaded } from '../parts/loaded.js';
 import { PageLink, Section } from '../parts/page.js';
+import { PageNumbers, usePage } from '../parts/paging.js';
 
 export default function LineageTab({ table: { name } }: { table: Table }): ReactNode {
-  const [{ link }, navigate, page] = [useSpace(), useNavigate(), usePage(25, name)];
+  const { link } = useSpace();
+  const navigate = useNavigate();
+  const page = usePage(25, name);
   const query = useAnswer(
     ['lineage', name, page.query],
     (path) => api.GET(`${SPACE}/tables/{name}/lineage`, { params: { path: { ...path, name }, query: page.query } }),

@@ -21,7 +21,8 @@ export function placesIn({ geo, columns }: Table): Places | undefined {
   if (geometry) return { kind: 'wkt', sql: geometry, crs: geo?.crs ?? undefined };
   const cell = named(/^h3(_?(cell|index|id))?$/i, isText);
   if (cell) return { kind: 'h3', sql: cell };
-  const [latitude, longitude] = [named(/^lat(itude)?$/i, isNumeric), named(/^(lon|lng|long|longitude)$/i, isNumeric)];
+  const latitude = named(/^lat(itude)?$/i, isNumeric);
+  const longitude = named(/^(lon|lng|long|longitude)$/i, isNumeric);
   return latitude && longitude
     ? { kind: 'wkt', sql: `'POINT (' || ${longitude} || ' ' || ${latitude} || ')'` }
     : undefined;

@@ -10,7 +10,9 @@ import { ReadingOptions } from '../parts/reading-options.js';
 
 /** `lakegate reprocess`, for those without a terminal. */
 export function Retype({ table: { name, columns } }: { table: Table }): ReactNode {
-  const [{ link }, navigate, [isOpen, { open, close }]] = [useSpace(), useNavigate(), useDisclosure()];
+  const { link } = useSpace();
+  const navigate = useNavigate();
+  const [isOpen, { open, close }] = useDisclosure();
   const [column, setColumn] = useState(columns[0]?.name ?? '');
   const [type, setType] = useState('');
   const [reading, setReading] = useState<CommitRequest['reading']>();
@@ -30,7 +32,8 @@ export function Retype({ table: { name, columns } }: { table: Table }): ReactNod
       <Modal opened={isOpen} onClose={close} title={`Retype ${name}`} centered size="lg">
         <Stack>
           <Text size="sm">
-            The table is built again from its archived originals. If a value does not fit, nothing changes.
+            The table is built again from its archived originals. If a value does not fit the new type, nothing changes.
+            An order or a mark that you set below takes the place of one that was set before.
           </Text>
           <SimpleGrid cols={2}>
             <NativeSelect

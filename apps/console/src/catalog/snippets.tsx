@@ -8,7 +8,8 @@ import { Section } from '../parts/page.js';
 const TOKEN = 'LAKEGATE_TOKEN holds a token, such as the command lakegate token prints.';
 
 function snippetsFor(name: string, warehouse: string): [title: string, remark: string, code: string][] {
-  const [uri, python] = [`${location.origin}/iceberg`, JSON.stringify];
+  const uri = `${location.origin}/iceberg`;
+  const python = JSON.stringify;
   const select = `SELECT * FROM hive.${sqlName(name)} LIMIT 100`;
   const sparkName = name
     .split('.')

@@ -30,7 +30,8 @@ async function countries(): Promise<FeatureCollection> {
 }
 
 export default function TableMap({ table }: { table: Table }): ReactNode {
-  const [{ path }, places] = [useSpace(), placesIn(table)!];
+  const { path } = useSpace();
+  const places = placesIn(table)!;
   const choices = table.columns.filter(({ name }) => identifier(name) !== places.sql);
   const isMeasure = ({ name, type }: Table['columns'][number]): boolean =>
     isNumeric(type) && !/^(id|lat|lon|lng)|_id$/i.test(name);
@@ -49,7 +50,8 @@ export default function TableMap({ table }: { table: Table }): ReactNode {
       const range = numbers.length > 0 ? ([Math.min(...numbers), Math.max(...numbers)] as const) : undefined;
       return { shapes, range, hasMore, unread: rows.length - shapes.length };
     },
-    ...{ staleTime: Infinity, structuralSharing: false },
+    staleTime: Infinity,
+    structuralSharing: false,
   });
   const { data: world } = useQuery({ queryKey: ['countries'], queryFn: countries, staleTime: Infinity });
   const { range } = query.data ?? {};
@@ -112,7 +114,8 @@ function Canvas({
   range?: readonly [number, number];
   world?: FeatureCollection;
 }): ReactNode {
-  const [frame, isDark] = [useRef<HTMLDivElement>(null), useComputedColorScheme() === 'dark'];
+  const frame = useRef<HTMLDivElement>(null);
+  const isDark = useComputedColorScheme() === 'dark';
   useEffect(() => {
     const map = mapIn(frame.current!, {
       preferCanvas: true,

@@ -11,11 +11,11 @@ import { count, moment } from '../parts/format.js';
 import { Grid } from '../parts/grid.js';
 import { Empty, Loaded, Loading } from '../parts/loaded.js';
 import { Facts, Page } from '../parts/page.js';
-import { Tags } from './catalog-page.js';
 import { History } from './history.js';
 import { placesIn } from './places.js';
 import { Retype } from './retype.js';
 import { Snippets } from './snippets.js';
+import { Tags } from './tags.js';
 
 const SAMPLE_ROWS = 200;
 
@@ -29,7 +29,9 @@ const TABS = {
 };
 
 export function TablePage(): ReactNode {
-  const [{ link, isTrustee }, { name = '', tab = 'rows' }, navigate] = [useSpace(), useParams(), useNavigate()];
+  const { link, isTrustee } = useSpace();
+  const { name = '', tab = 'rows' } = useParams();
+  const navigate = useNavigate();
   const query = useAnswer(
     ['table', name],
     (path) => api.GET(`${SPACE}/tables/{name}`, { params: { path: { ...path, name } } }),

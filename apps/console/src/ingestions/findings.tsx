@@ -2,10 +2,9 @@ import { counted } from '@lakegate/errors';
 import { Alert, List as Bullets, Table, Text } from '@mantine/core';
 import { CircleAlert, Info } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import type { Ingestion, Report } from '../api/client.js';
+import type { Ingestion, Report, TableReport } from '../api/client.js';
+import { inConsoleWords } from '../parts/console-words.js';
 import { Section } from '../parts/page.js';
-
-type TableReport = Report['tables'][number];
 
 /** Errors, bad rows and notices. What stands beside its row is not said twice. */
 export function Findings({ ingestion, report }: { ingestion: Ingestion; report?: Report | null }): ReactNode {
@@ -14,9 +13,10 @@ export function Findings({ ingestion, report }: { ingestion: Ingestion; report?:
     tables.flatMap((table) => table.exampleRows.flatMap((row) => problemsIn(row, table).map(({ message }) => message))),
   );
   const errors = ingestion.errors.filter(({ message }) => !beside.has(message));
-  const says = (words: string): boolean =>
-    [...ingestion.errors, ...ingestion.notices].some(({ message }) => message.includes(words));
-  const tablesChanged = !ingestion.options.dryRun && ingestion.tables.length > 0;
+  const offersRetype =
+    !ingestion.options.dryRun &&
+    ingestion.tables.length > 0 &&
+    ingestion.notices.some(({ message }) => inConsoleWords(message) !== message);
   const title = ingestion.options.dryRun
     ? 'This cannot be committed yet'
     : ingestion.status === 'rejected'
@@ -37,12 +37,7 @@ export function Findings({ ingestion, report }: { ingestion: Ingestion; report?:
           <Messages of={ingestion.notices} />
         </Alert>
       )}
-      {says('README.txt') && (
-        <Text size="sm" role="note">
-          No README.txt is needed: an upload’s preview sets types, the key and, under “How to read”, the other options.
-        </Text>
-      )}
-      {(says('lakegate reprocess') || (tablesChanged && says('README.txt'))) && (
+      {offersRetype && (
         <Text size="sm" role="note">
           For rows that are already loaded, a trustee finds “Retype” on the table’s page in the catalog.
         </Text>
@@ -52,11 +47,11 @@ export function Findings({ ingestion, report }: { ingestion: Ingestion; report?:
 }
 
 function Messages({ of }: { of: { message: string }[] }): ReactNode {
-  if (of.length === 1) return <Text size="sm">{of[0]!.message}</Text>;
+  if (of.length === 1) return <Text size="sm">{inConsoleWords(of[0]!.message)}</Text>;
   return (
     <Bullets size="sm">
       {of.map(({ message }, index) => (
-        <Bullets.Item key={index}>{message}</Bullets.Item>
+        <Bullets.Item key={index}>{inConsoleWords(message)}</Bullets.Item>
       ))}
     </Bullets>
   );
@@ -89,10 +84,8 @@ function BadRows({ table }: { table: TableReport }): ReactNode {
           </Table.Thead>
           <Table.Tbody>
             {exampleRows.map((row, index) => {
-              const [problems, values] = [
-                problemsIn(row, table),
-                new Map(row.cells.map(({ column, value }) => [column, value])),
-              ];
+              const problems = problemsIn(row, table);
+              const values = new Map(row.cells.map(({ column, value }) => [column, value]));
               return (
                 <Fragment key={index}>
                   <Table.Tr style={{ borderTop: '1px solid var(--mantine-color-default-border)' }}>
@@ -122,7 +115,7 @@ function BadRows({ table }: { table: TableReport }): ReactNode {
                           maw="min(80vw, 1000px)"
                           style={{ whiteSpace: 'normal' }}
                         >
-                          {message}
+                          {inConsoleWords(message)}
                         </Text>
                       ))}
                     </Table.Td>

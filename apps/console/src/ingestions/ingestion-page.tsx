@@ -1,3 +1,4 @@
+import { obstacleOf, STAGES } from '@lakegate/client/stages';
 import { literal } from '@lakegate/engine/sql';
 import { Alert, Button, Group, Paper, SimpleGrid, Text } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
@@ -17,11 +18,11 @@ import { Facts, Page, PageLink, Section } from '../parts/page.js';
 import { StateBadge } from '../parts/state-badge.js';
 import { useDraft } from '../upload/use-draft.js';
 import { Findings } from './findings.js';
-import { stateOf } from './ingestions-page.js';
+import { stateOf } from './ingestion-list.js';
 import { useCommand } from './use-command.js';
 
 /** Each stage, and the ones whose end starts it, the nearest first. */
-const STAGES = {
+const STARTED_BY = {
   admission: [],
   metadata: ['admission'],
   validation: ['metadata', 'admission'],
@@ -31,7 +32,8 @@ const STAGES = {
 };
 
 export function IngestionPage(): ReactNode {
-  const [{ link }, { id = '' }] = [useSpace(), useParams()];
+  const { link } = useSpace();
+  const { id = '' } = useParams();
   const query = useAnswer(
     ['ingestion', id],
     (path) => api.GET(`${SPACE}/ingestions/{id}`, { params: { path: { ...path, id } } }),
@@ -61,23 +63,18 @@ export function IngestionPage(): ReactNode {
           <>
             <Facts
               facts={{
-                ...{
-                  Committed: moment(ingestion.createdAt),
-                  By: ingestion.userName,
-                  Took: duration(ingestion.createdAt, ingestion.endedAt),
-                },
-                ...{ Attempt: ingestion.attempt > 1 && ingestion.attempt, Id: ingestion.id },
+                Committed: moment(ingestion.createdAt),
+                By: ingestion.userName,
+                Took: duration(ingestion.createdAt, ingestion.endedAt),
+                Attempt: ingestion.attempt > 1 && ingestion.attempt,
+                Id: ingestion.id,
                 'Committed again as': ingestion.replayedAs && (
                   <PageLink to={link('ingestions', ingestion.replayedAs)}>{ingestion.replayedAs}</PageLink>
                 ),
               }}
             />
             <Stages ingestion={ingestion} />
-            {ingestion.progress?.cause && (
-              <Alert color="yellow" title={`The stage ${ingestion.progress.stage} keeps trying`}>
-                {ingestion.progress.cause}
-              </Alert>
-            )}
+            <Obstacle ingestion={ingestion} />
             {ingestion.tables.length > 0 && <Tables ingestion={ingestion} />}
             <Findings ingestion={ingestion} report={report.data} />
           </>
@@ -87,12 +84,24 @@ export function IngestionPage(): ReactNode {
   );
 }
 
+function Obstacle({ ingestion }: { ingestion: Ingestion }): ReactNode {
+  const obstacle = obstacleOf(ingestion);
+  if (!obstacle) return null;
+  const { stage, cause } = ingestion.progress!;
+  return (
+    <Alert color="yellow" title={cause ? `The service ${STAGES[stage].service} keeps trying` : `Stuck at ${stage}`}>
+      {obstacle}
+    </Alert>
+  );
+}
+
 function Stages({ ingestion: { stages, progress, createdAt } }: { ingestion: Ingestion }): ReactNode {
   const ends = new Map<string, Ingestion['stages'][number]>(stages.map((entry) => [entry.stage, entry]));
   return (
     <SimpleGrid component="ol" aria-label="Stages" cols={{ base: 2, sm: 3, lg: 6 }} spacing="xs" p={0} m={0}>
-      {Object.entries(STAGES).map(([stage, before]) => {
-        const [end, start] = [ends.get(stage), before.map((name) => ends.get(name)?.at).find(Boolean) ?? createdAt];
+      {Object.entries(STARTED_BY).map(([stage, before]) => {
+        const end = ends.get(stage);
+        const start = before.map((name) => ends.get(name)?.at).find(Boolean) ?? createdAt;
         const isNow = progress?.stage === stage && !end;
         return (
           <Paper component="li" key={stage} p="xs" style={{ listStyle: 'none' }}>
@@ -123,8 +132,11 @@ function Tables({ ingestion: { id, tables } }: { ingestion: Ingestion }): ReactN
         items={tables}
         columns={[
           { title: 'Table', kind: 'text', cell: ({ name }) => <PageLink to={link('tables', name)}>{name}</PageLink> },
-          ...[number('Inserted', 'inserted'), number('Updated', 'updated'), number('Deleted', 'deleted')],
-          ...[number('Set aside', 'quarantined'), number('Rows after', 'rows')],
+          number('Inserted', 'inserted'),
+          number('Updated', 'updated'),
+          number('Deleted', 'deleted'),
+          number('Set aside', 'quarantined'),
+          number('Rows after', 'rows'),
         ]}
       />
       <Group>
@@ -144,13 +156,11 @@ function Tables({ ingestion: { id, tables } }: { ingestion: Ingestion }): ReactN
 }
 
 function Actions({ ingestion }: { ingestion: Ingestion }): ReactNode {
-  const [{ link, isTrustee, mayUpload }, [draft, { files }], navigate, command, me] = [
-    useSpace(),
-    useDraft(),
-    useNavigate(),
-    useCommand(),
-    useMe().data!,
-  ];
+  const { link, isTrustee, mayUpload } = useSpace();
+  const [draft, { files }] = useDraft();
+  const navigate = useNavigate();
+  const command = useCommand();
+  const me = useMe().data!;
   const { id, status, tables, replayedAs, options, userName } = ingestion;
   const mend = useMutation({ mutationFn: () => draft.reopen(ingestion), onSuccess: () => navigate(link('upload')) });
   const undo = useChange(

@@ -10,11 +10,13 @@ import { List } from '../parts/list.js';
 import { Empty, Loaded } from '../parts/loaded.js';
 import { Page, PageLink, Section } from '../parts/page.js';
 import { StateBadge } from '../parts/state-badge.js';
-import { useSpaceStatus } from './ingestions-page.js';
 import { useCommand } from './use-command.js';
+import { useSpaceStatus } from './use-space-status.js';
 
 export function OperationsPage(): ReactNode {
-  const [{ link, isTrustee }, status, command] = [useSpace(), useSpaceStatus(), useCommand()];
+  const { link, isTrustee } = useSpace();
+  const status = useSpaceStatus();
+  const command = useCommand();
   const live = { refetchInterval: CALM, enabled: isTrustee };
   const letters = useAnswer(['dead-letters'], (path) => api.GET(`${SPACE}/dead-letters`, { params: { path } }), live);
   const commands = useAnswer(['commands'], (path) => api.GET(`${SPACE}/commands`, { params: { path } }), live);

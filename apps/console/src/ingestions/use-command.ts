@@ -6,7 +6,8 @@ import { useChange, useSpace } from '../api/space.js';
 
 /** Tells the decision, and leads to the ingestion that a command starts. */
 export function useCommand(): UseMutationResult<unknown, Error, CommandRequest> {
-  const [{ link }, navigate] = [useSpace(), useNavigate()];
+  const { link } = useSpace();
+  const navigate = useNavigate();
   return useChange(
     (path, body: CommandRequest) => api.POST(`${SPACE}/commands`, { params: { path }, body }),
     ({ outcome, message, started }) => {

@@ -106,21 +106,20 @@ export function Graph({ boxes, label }: { boxes: Box[]; label: string }): ReactN
     <div className="panel" role="group" aria-label={label} style={{ height }}>
       <ReactFlow
         key={shape + isUpright}
-        {...{
-          nodes,
-          edges,
-          nodeTypes: NODE_TYPES,
-          nodeOrigin: [0.5, 0.5],
-          colorMode: useComputedColorScheme(),
-          minZoom: 0.05,
-        }}
-        {...{
-          fitView: true,
-          fitViewOptions: { maxZoom: 1, minZoom: 0.3, padding: '16px' },
-          zoomOnScroll: false,
-          preventScrolling: false,
-        }}
-        {...{ nodesDraggable: false, nodesFocusable: false, edgesFocusable: false, elementsSelectable: false }}
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        nodeOrigin={[0.5, 0.5]}
+        forceColorMode={useComputedColorScheme()}
+        minZoom={0.05}
+        fitView
+        fitViewOptions={{ maxZoom: 1, minZoom: 0.3, padding: '16px' }}
+        zoomOnScroll={false}
+        preventScrolling={false}
+        nodesDraggable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
         proOptions={{ hideAttribution: true }}
       >
         <Background />

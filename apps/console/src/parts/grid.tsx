@@ -4,7 +4,9 @@ import { useMemo, useRef, type CSSProperties, type ReactNode } from 'react';
 import type { Rows } from '../api/client.js';
 import { isNumeric } from './format.js';
 
-const [ROW_HEIGHT, HEAD_HEIGHT, CHARACTER_WIDTH] = [32, 48, 8.4];
+const ROW_HEIGHT = 32;
+const HEAD_HEIGHT = 48;
+const CHARACTER_WIDTH = 9;
 const LONGEST_SHOWN = 1000;
 
 /** Only the cells in view exist, so the size of a result does not matter. */
@@ -74,7 +76,7 @@ export function Grid({ result: { columns, rows }, label }: { result: Rows; label
         {down.getVirtualItems().map(({ index: row, start }) => (
           <div key={row} role="row" aria-rowindex={row + 2} className="grid-row" style={{ ...size, top: start }}>
             {shown.map(({ index, style }) => {
-              const text = rows[row]![index]?.slice(0, LONGEST_SHOWN);
+              const text = shownText(rows[row]![index]);
               return (
                 <div
                   key={index}
@@ -93,4 +95,8 @@ export function Grid({ result: { columns, rows }, label }: { result: Rows; label
       </div>
     </div>
   );
+}
+
+function shownText(value: string | null | undefined): string | undefined {
+  return value && value.length > LONGEST_SHOWN ? `${value.slice(0, LONGEST_SHOWN)}…` : (value ?? undefined);
 }

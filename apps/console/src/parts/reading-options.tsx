@@ -19,10 +19,12 @@ const OPTIONS: { label: string; example?: string; choices?: string[]; isLate?: b
 interface Props {
   value: Reading | undefined;
   onChange: (reading: Reading | undefined) => void;
+  /** What applies where a field is left empty: the table remembers it, or a README states it. */
+  inForce?: Reading;
   onlyLate?: boolean;
 }
 
-export function ReadingOptions({ value = {}, onChange, onlyLate }: Props): ReactNode {
+export function ReadingOptions({ value = {}, onChange, inForce = {}, onlyLate }: Props): ReactNode {
   function set(label: string, text: string): void {
     const given = Object.entries({ ...value, [label]: text }).filter(([, one]) => one.trim());
     onChange(given.length > 0 ? Object.fromEntries(given) : undefined);
@@ -30,14 +32,21 @@ export function ReadingOptions({ value = {}, onChange, onlyLate }: Props): React
   return (
     <SimpleGrid cols={onlyLate ? 2 : { base: 2, md: 3, lg: 5 }} verticalSpacing="xs">
       {OPTIONS.filter(({ isLate }) => isLate ?? !onlyLate).map(({ label, example, choices }) => {
+        const kept = !value[label] && inForce[label] ? `${inForce[label]} (in force)` : undefined;
         const field = {
-          ...{ label, value: value[label] ?? '', size: 'xs' },
+          label,
+          value: value[label] ?? '',
+          size: 'xs',
           onChange: ({ target }: { target: { value: string } }) => set(label, target.value),
         };
         return choices ? (
-          <NativeSelect key={label} {...field} data={[{ value: '', label: 'As found' }, ...choices]} />
+          <NativeSelect
+            key={label}
+            {...field}
+            data={[{ value: '', label: kept ?? (onlyLate ? 'As before' : 'As found') }, ...choices]}
+          />
         ) : (
-          <TextInput key={label} {...field} placeholder={example} />
+          <TextInput key={label} {...field} placeholder={kept ?? example} />
         );
       })}
     </SimpleGrid>

@@ -1,22 +1,25 @@
 import { Text } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import { api, SPACE, type Pipeline } from '../api/client.js';
 import { BUSY, CALM } from '../api/query-client.js';
 import { useAnswer, useSpace } from '../api/space.js';
 import { duration, moment } from '../parts/format.js';
 import { Graph } from '../parts/graph.js';
-import { List, PAGE_SIZE, Pager } from '../parts/list.js';
+import { List } from '../parts/list.js';
 import { Empty, Loaded } from '../parts/loaded.js';
 import { Facts, Page, PageLink, Section } from '../parts/page.js';
+import { Pager, useCursor } from '../parts/paging.js';
 import { StateBadge } from '../parts/state-badge.js';
-import { startOf, usePipelines } from './pipelines-page.js';
+import { startOf, usePipelines } from './pipelines.js';
 import { RunButton } from './run-button.js';
 import { RunView } from './run-view.js';
 
 export default function PipelinePage(): ReactNode {
-  const [{ link, isTrustee }, { pipeline: id = '', run }, list] = [useSpace(), useParams(), usePipelines()];
+  const { link, isTrustee } = useSpace();
+  const { pipeline: id = '', run } = useParams();
+  const list = usePipelines();
   const pipeline = list.data?.pipelines.find((one) => one.id === id);
   const shown = run ?? pipeline?.lastRun?.id;
   return (
@@ -62,8 +65,9 @@ function Outline({ pipeline, withGraph }: { pipeline: Pipeline; withGraph: boole
 }
 
 function Runs({ pipeline }: { pipeline: string }): ReactNode {
-  const [{ link }, [starts, setStarts]] = [useSpace(), useState<string[]>([])];
-  const query = { pipeline, before: starts.at(-1), limit: PAGE_SIZE };
+  const { link } = useSpace();
+  const cursor = useCursor();
+  const query = { pipeline, ...cursor.query };
   const runs = useAnswer(['runs', query], (path) => api.GET(`${SPACE}/pipeline-runs`, { params: { path, query } }), {
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => (state.data?.some(({ endedAt }) => !endedAt) ? BUSY : CALM),
@@ -74,7 +78,7 @@ function Runs({ pipeline }: { pipeline: string }): ReactNode {
         {(items) => (
           <>
             {items.length === 0 ? (
-              <Empty title={starts.length > 0 ? 'There are no older ones' : 'It has not run yet'} />
+              <Empty title={cursor.query.before ? 'There are no older ones' : 'It has not run yet'} />
             ) : (
               <List
                 label="Runs"
@@ -96,7 +100,7 @@ function Runs({ pipeline }: { pipeline: string }): ReactNode {
                 ]}
               />
             )}
-            <Pager starts={starts} page={items} onChange={setStarts} />
+            <Pager cursor={cursor} page={items} />
           </>
         )}
       </Loaded>

@@ -1,31 +1,12 @@
 import { Alert, Group, Text } from '@mantine/core';
-import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, SPACE, type Pipeline, type PipelineList } from '../api/client.js';
-import { CALM } from '../api/query-client.js';
-import { useAnswer, useSpace } from '../api/space.js';
+import { useSpace } from '../api/space.js';
 import { moment } from '../parts/format.js';
 import { List } from '../parts/list.js';
 import { Empty, Loaded } from '../parts/loaded.js';
 import { Page, PageLink } from '../parts/page.js';
 import { StateBadge } from '../parts/state-badge.js';
-
-export function usePipelines(): UseQueryResult<PipelineList> {
-  return useAnswer(['pipelines'], (path) => api.GET(`${SPACE}/pipelines`, { params: { path } }), {
-    refetchInterval: CALM,
-  });
-}
-
-export function startOf({ schedules, timeZone, trigger }: Pipeline): string {
-  return (
-    [
-      schedules.length > 0 && `${schedules.join(', ')} (${timeZone})`,
-      trigger?.replace(/^table:(.*)/, 'When $1 changes'),
-    ]
-      .filter(Boolean)
-      .join('; ') || 'On request'
-  );
-}
+import { startOf, usePipelines } from './pipelines.js';
 
 export function PipelinesPage(): ReactNode {
   const { link } = useSpace();

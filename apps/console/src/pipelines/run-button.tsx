@@ -8,7 +8,9 @@ import { useChange, useSpace } from '../api/space.js';
 
 /** Asks first for the parameters, if the pipeline has any. */
 export function RunButton({ pipeline: { id: pipeline, params } }: { pipeline: Pipeline }): ReactNode {
-  const [{ link }, navigate, [isOpen, { open, close }]] = [useSpace(), useNavigate(), useDisclosure()];
+  const { link } = useSpace();
+  const navigate = useNavigate();
+  const [isOpen, { open, close }] = useDisclosure();
   const start = useChange(
     (path, given: Record<string, string>) =>
       api.POST(`${SPACE}/pipelines/{pipeline}/runs`, {

@@ -1,8 +1,7 @@
-import { Code, Group, NativeSelect, Text } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { answerOf, api, SPACE, type Run } from '../api/client.js';
-import { BUSY, queryClient } from '../api/query-client.js';
+import { Group, NativeSelect } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
+import { api, SPACE } from '../api/client.js';
+import { BUSY } from '../api/query-client.js';
 import { useAnswer, useChange, useSpace } from '../api/space.js';
 import { ConfirmedButton } from '../parts/confirmed-button.js';
 import { duration, moment } from '../parts/format.js';
@@ -11,11 +10,11 @@ import { List } from '../parts/list.js';
 import { Loaded } from '../parts/loaded.js';
 import { Section } from '../parts/page.js';
 import { colourOf, StateBadge } from '../parts/state-badge.js';
-
-const LONGEST_LOG = 500_000;
+import { RunLog } from './run-log.js';
 
 export function RunView({ id }: { id: string }): ReactNode {
-  const [{ isTrustee }, [task, setTask]] = [useSpace(), useState('')];
+  const { isTrustee } = useSpace();
+  const [task, setTask] = useState('');
   const query = useAnswer(
     ['run', id],
     (path) => api.GET(`${SPACE}/pipeline-runs/{id}`, { params: { path: { ...path, id } } }),
@@ -52,7 +51,11 @@ export function RunView({ id }: { id: string }): ReactNode {
             <Graph
               label="Task graph"
               boxes={run.tasks.map(({ id: title, type, state, after }) => ({
-                ...{ id: title, title, after, note: `${type} · ${state}`, colour: colourOf(state) },
+                id: title,
+                title,
+                after,
+                note: `${type} · ${state}`,
+                colour: colourOf(state),
                 onOpen: isTrustee ? () => setTask(title) : undefined,
               }))}
             />
@@ -89,56 +92,9 @@ export function RunView({ id }: { id: string }): ReactNode {
                 />
               }
             >
-              <Log key={task} run={run} task={task || undefined} />
+              <RunLog key={task} run={run} task={task || undefined} />
             </Section>
           )}
-        </>
-      )}
-    </Loaded>
-  );
-}
-
-/** Asks only for what is new, and keeps the end of a long log. */
-function Log({ run: { id, endedAt }, task }: { run: Run; task?: string }): ReactNode {
-  const [{ path }, frame] = [useSpace(), useRef<HTMLElement>(null)];
-  const queryKey = [path, 'log', id, task];
-  const query = useQuery({
-    queryKey,
-    async queryFn() {
-      let { text, next, source } = queryClient.getQueryData<{ text: string; next: number; source: string }>(
-        queryKey,
-      ) ?? { text: '', next: 0, source: '' };
-      for (;;) {
-        const page = await answerOf(
-          api.GET(`${SPACE}/pipeline-runs/{id}/log`, {
-            params: { path: { ...path, id }, query: { task, after: next } },
-          }),
-        );
-        if (page.pieces.length === 0) return { text, next, source, isWhole: endedAt !== null };
-        for (const piece of page.pieces) {
-          const heading = `── ${piece.task}${piece.attempt > 1 ? `, attempt ${piece.attempt}` : ''}\n`;
-          text += (heading === source ? '' : (/[^\n]/.test(text.slice(-1)) ? '\n' : '') + heading) + piece.text;
-          source = heading;
-        }
-        [text, next] = [text.slice(-LONGEST_LOG), page.next];
-      }
-    },
-    refetchInterval: ({ state }) => !state.data?.isWhole && BUSY / 2,
-  });
-  const text = query.data?.text;
-  useEffect(() => void frame.current?.scrollTo(0, frame.current.scrollHeight), [frame, text]);
-  return (
-    <Loaded query={query}>
-      {() => (
-        <>
-          {text!.length === LONGEST_LOG && (
-            <Text size="sm" c="dimmed">
-              This is the end of a longer log. <Code>lakegate pipeline logs</Code> prints all of it.
-            </Text>
-          )}
-          <Code ref={frame} block mah={360} tabIndex={0} role="log" aria-label="Log">
-            {text || 'No output.'}
-          </Code>
         </>
       )}
     </Loaded>

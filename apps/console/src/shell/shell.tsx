@@ -22,9 +22,13 @@ import logo from '../logo.svg';
 import { Failure, Loading } from '../parts/loaded.js';
 
 export function Shell({ me }: { me: Me }): ReactNode {
-  const [{ path, link, mayUpload, isTrustee }, { pathname }, navigate] = [useSpace(), useLocation(), useNavigate()];
-  const [[isOpen, menu], isWide] = [useDisclosure(), useMediaQuery('(min-width: 48em)', true)];
-  const [{ setColorScheme }, isDark] = [useMantineColorScheme(), useComputedColorScheme() === 'dark'];
+  const { path, link, mayUpload, isTrustee } = useSpace();
+  const { pathname } = useLocation();
+  const navigate = useNavigate();
+  const [isOpen, menu] = useDisclosure();
+  const isWide = useMediaQuery('(min-width: 48em)', true);
+  const { setColorScheme } = useMantineColorScheme();
+  const isDark = useComputedColorScheme() === 'dark';
   const main = useRef<HTMLElement>(null);
   const current = `${path.organization}/${path.space}`;
   const spaces = new Set([...me.spaces.map(({ organization, space }) => `${organization}/${space}`), current]);

@@ -38,7 +38,8 @@ export default function Chart({ result: { columns, rows } }: { result: Rows }): 
   }));
   const common = { h: 380, withLegend: true, yAxisProps: { tickFormatter: (value: number) => short.format(value) } };
   const points = ys.map((y, index) => ({
-    ...{ name: series[index]!.label, color: series[index]!.color },
+    name: series[index]!.label,
+    color: series[index]!.color,
     data: shown.flatMap((row) =>
       numberIn(row, x) === null || numberIn(row, y) === null ? [] : { x: numberIn(row, x)!, y: numberIn(row, y)! },
     ),

@@ -26,25 +26,21 @@ export function Editor({ value, onChange }: { value: string; onChange: (text: st
   }, [tables]);
   return (
     <CodeMirror
-      {...{
-        value,
-        onChange,
-        extensions,
-        theme: useComputedColorScheme(),
-        className: 'panel editor',
-        minHeight: '140px',
-        maxHeight: '40vh',
-      }}
+      value={value}
+      onChange={onChange}
+      extensions={extensions}
+      theme={useComputedColorScheme()}
+      className="panel editor"
+      minHeight="140px"
+      maxHeight="40vh"
       // Tab must leave the editor, for those without a mouse.
-      {...{
-        indentWithTab: false,
-        autoFocus: true,
-        basicSetup: {
-          autocompletion: false,
-          foldGutter: false,
-          highlightActiveLine: false,
-          highlightActiveLineGutter: false,
-        },
+      indentWithTab={false}
+      autoFocus
+      basicSetup={{
+        autocompletion: false,
+        foldGutter: false,
+        highlightActiveLine: false,
+        highlightActiveLineGutter: false,
       }}
       placeholder="SELECT * FROM schema.table"
     />
@@ -53,7 +49,8 @@ export function Editor({ value, onChange }: { value: string; onChange: (text: st
 
 function columnsOfNamedTables(tables: Record<string, string[]>): CompletionSource {
   return (context) => {
-    const [word, text] = [context.matchBefore(/[\p{L}\p{N}_.]+/u), context.state.doc.toString()];
+    const word = context.matchBefore(/[\p{L}\p{N}_.]+/u);
+    const text = context.state.doc.toString();
     if (word?.text.includes('.') || (!word && !context.explicit)) return null;
     const names = new Set(Object.entries(tables).flatMap(([table, columns]) => (text.includes(table) ? columns : [])));
     const options = [...names].map((label) => ({

@@ -19,7 +19,9 @@ const Chart = lazy(() => import('./chart.js'));
 const MOST_ROWS = 100_000;
 
 export default function SqlPage(): ReactNode {
-  const [{ path }, navigate, given] = [useSpace(), useNavigate(), useLocation().state as string | null];
+  const { path } = useSpace();
+  const navigate = useNavigate();
+  const given = useLocation().state as string | null;
   const [text, setText] = useSessionStorage({
     key: `lakegate.sql.${path.organization}.${path.space}`,
     defaultValue: '',

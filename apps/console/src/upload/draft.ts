@@ -85,7 +85,8 @@ export class Draft {
       const entry: DraftFile = { path, size: file.size, modifiedAt: file.lastModified, sent: 0, state: 'sending' };
       files.set(path, entry);
       if (earlier) this.sendings.get(earlier)?.abort();
-      const [stop, upload] = [new AbortController(), this.upload];
+      const stop = new AbortController();
+      const upload = this.upload;
       const send = async (): Promise<void> => {
         // What has arrived of another version must not pass for a part of this one.
         if (earlier && !isBegun) await takeOut(upload, path);
@@ -165,7 +166,8 @@ export class Draft {
     const copied = await answerOf(api.POST(`${SPACE}/uploads/{id}/copy`, { params, body: { from } })).catch(
       (error: unknown) => {
         if (error instanceof ApiError && error.status === 404) return [];
-        if (!(error instanceof ApiError && error.message.startsWith('This upload is committed'))) throw error;
+        // An earlier try has committed it, and its answer was lost.
+        if (!(error instanceof ApiError && error.type === 'UploadCommittedException')) throw error;
       },
     );
     if (copied) this.requireAll(files, new Map(copied.map(({ path, received }) => [path.normalize(), received])));

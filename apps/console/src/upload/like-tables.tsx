@@ -1,6 +1,6 @@
 import { Alert, Button, Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Report } from '../api/client.js';
+import type { TableReport } from '../api/client.js';
 import { useDraft } from './use-draft.js';
 
 const MOST_OFFERS = 3;
@@ -10,7 +10,7 @@ export function LikeTables({
   tables,
   existing,
 }: {
-  tables: Report['tables'];
+  tables: TableReport[];
   existing: Map<string, string[]>;
 }): ReactNode {
   const [draft] = useDraft();

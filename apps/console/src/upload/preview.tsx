@@ -6,7 +6,16 @@ import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { v4 as uuid } from 'uuid';
-import { answerOf, api, reportOf, SPACE, type CommitRequest, type Ingestion, type Report } from '../api/client.js';
+import {
+  answerOf,
+  api,
+  reportOf,
+  SPACE,
+  type CommitRequest,
+  type Ingestion,
+  type Report,
+  type TableReport,
+} from '../api/client.js';
 import { useTableColumns } from '../api/queries.js';
 import { useSpace, type SpacePath } from '../api/space.js';
 import { Findings } from '../ingestions/findings.js';
@@ -39,13 +48,17 @@ async function dryRun(draft: Draft, space: SpacePath, request: CommitRequest): P
 
 /** Every row is checked, as a commit would, each time that a file or a choice changes. */
 export function Preview(): ReactNode {
-  const [{ path, link }, [draft, state], navigate] = [useSpace(), useDraft(), useNavigate()];
+  const { path, link } = useSpace();
+  const [draft, state] = useDraft();
+  const navigate = useNavigate();
   const [settled] = useDebouncedValue(state.request, 400);
   const request = { ...settled, dataset: settled.dataset?.trim() || 'data' };
   const trial = useQuery({
     queryKey: ['preview', state.id, state.revision, request],
     queryFn: () => dryRun(draft, path, request),
-    ...{ placeholderData: keepPreviousData, staleTime: Infinity, gcTime: 0 },
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+    gcTime: 0,
   });
   const commit = useMutation({
     mutationFn: () => draft.commit(trial.data!.commitId, request),
@@ -69,7 +82,11 @@ export function Preview(): ReactNode {
       <Choices tables={tables} existing={[...(existing?.keys() ?? [])]} />
       {existing && <LikeTables tables={tables} existing={existing} />}
       <Section title="How to read">
-        <ReadingOptions value={state.request.reading} onChange={(reading) => draft.set({ reading })} />
+        <ReadingOptions
+          value={state.request.reading}
+          inForce={sharedReading(tables)}
+          onChange={(reading) => draft.set({ reading })}
+        />
         <DeclaredTypes />
       </Section>
       <Loaded query={trial}>
@@ -117,6 +134,14 @@ export function Preview(): ReactNode {
   );
 }
 
+/** The options that hold for all of the tables. */
+function sharedReading(tables: TableReport[]): TableReport['reading'] {
+  const options = Object.entries(tables[0]?.reading ?? {});
+  return Object.fromEntries(
+    options.filter(([label, text]) => tables.every(({ reading }) => reading?.[label] === text)),
+  );
+}
+
 function withType(types: CommitRequest['types'], column: string, type: string): CommitRequest['types'] {
   return Object.fromEntries(Object.entries({ ...types, [column]: type }).filter(([, chosen]) => chosen));
 }
@@ -144,7 +169,7 @@ function TablePreview({
   isNew,
   table: { name, mode, key, columns, files, badRows },
 }: {
-  table: Report['tables'][number];
+  table: TableReport;
   isNew?: boolean;
 }): ReactNode {
   const [draft, { request }] = useDraft();
@@ -183,7 +208,10 @@ function TablePreview({
             title: 'Type',
             cell: ({ name: column, type }) => (
               <NativeSelect
-                {...{ size: 'xs', w: 210, 'aria-label': `Type of ${column}`, value: types.get(column) ?? '' }}
+                size="xs"
+                w={210}
+                aria-label={`Type of ${column}`}
+                value={types.get(column) ?? ''}
                 data={[{ value: '', label: types.has(column) ? 'As found' : `${type} (as found)` }, ...TYPES]}
                 onChange={({ target }) => draft.set({ types: withType(request.types, column, target.value) })}
               />

@@ -25,7 +25,8 @@ export function sendFile(sending: Sending): Promise<void> {
 
 /** `fetch` tells nothing of an upload's progress. */
 async function sendFrom(offset: number, { upload, path, file, signal, onProgress }: Sending): Promise<void> {
-  const [request, token] = [new XMLHttpRequest(), await accessToken()];
+  const request = new XMLHttpRequest();
+  const token = await accessToken();
   signal.throwIfAborted();
   request.open(
     'PUT',

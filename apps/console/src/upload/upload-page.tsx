@@ -19,8 +19,10 @@ import { useDraft } from './use-draft.js';
 const MOST_LISTED = 20;
 
 export function UploadPage(): ReactNode {
-  const [{ mayUpload }, [draft, { id, files, request }]] = [useSpace(), useDraft()];
-  const [chooseFiles, folderInput] = [useRef<() => void>(null), useRef<HTMLInputElement>(null)];
+  const { mayUpload } = useSpace();
+  const [draft, { id, files, request }] = useDraft();
+  const chooseFiles = useRef<() => void>(null);
+  const folderInput = useRef<HTMLInputElement>(null);
   function add(dropped: FileWithPath[]): void {
     const { files: added, name } = pathsOf(dropped, request.dataset);
     if (added.size === 0)
@@ -96,10 +98,8 @@ export function UploadPage(): ReactNode {
 function Files(): ReactNode {
   const [draft, { files }] = useDraft();
   const remove = useMutation({ mutationFn: (file: DraftFile) => draft.remove(file) });
-  const [sent, size] = [
-    files.reduce((sum, file) => sum + file.sent, 0),
-    files.reduce((sum, file) => sum + file.size, 0),
-  ];
+  const sent = files.reduce((sum, file) => sum + file.sent, 0);
+  const size = files.reduce((sum, file) => sum + file.size, 0);
   const isSending = files.some(({ state }) => state === 'sending');
   const listed =
     files.length > MOST_LISTED ? files.toSorted((a, b) => b.state.localeCompare(a.state)).slice(0, MOST_LISTED) : files;
