@@ -1,6 +1,6 @@
 // The gateway's API for local/default. It never sends a request twice, so a lost commit stays lost.
 const ANSWER_MILLISECONDS = 180_000;
-export const OWNER_SCOPE = 'org_local_access local_default_trustee';
+const OWNER_SCOPE = 'org_local_access local_default_trustee';
 
 /** The server refused a request, or did not answer it. */
 export class RequestFailed extends Error {
@@ -13,8 +13,9 @@ export class RequestFailed extends Error {
 export class Api {
   #grant;
 
-  constructor(url, client) {
-    Object.assign(this, { url, client });
+  constructor({ url, owner }) {
+    this.url = url;
+    this.client = { client_id: owner.clientId, client_secret: owner.clientSecret, scope: OWNER_SCOPE };
   }
 
   async call(method, path, body) {

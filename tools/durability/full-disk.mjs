@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EmbeddedServer } from './embedded-server.mjs';
+import { KillableServer } from '../embedded-server.mjs';
+import { Api } from './api.mjs';
 import { Lake } from './lake.mjs';
 import { seeded } from '../chaos/random.mjs';
 import { SmallDisk } from './small-disk.mjs';
@@ -29,15 +30,15 @@ export async function fullDisk(parent, { seed, fills }) {
 
   async function startOnFullDisk(spare) {
     disk.fill(spare);
-    const server = new EmbeddedServer(lake.folder);
+    const server = new KillableServer(lake.folder);
     if (await within(server.started, 'A start on a full disk')) await server.stop('SIGKILL');
     else expectClearEnd(server, 'refused to start');
     disk.free();
   }
 
   async function fillWhileServing(round) {
-    const server = new EmbeddedServer(lake.folder);
-    const api = await server.api();
+    const server = new KillableServer(lake.folder);
+    const api = new Api(await server.ready());
     let goesOn = true;
     const flowing = lake.flow(api, () => goesOn);
     await Promise.race([lake.untilAcknowledged(3 + random(10)), flowing]);

@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EmbeddedServer } from './embedded-server.mjs';
+import { KillableServer } from '../embedded-server.mjs';
+import { Api } from './api.mjs';
 import { Lake } from './lake.mjs';
 import { seeded } from '../chaos/random.mjs';
 
@@ -36,12 +37,12 @@ class Killer {
   }
 
   async #strike(lake, phase, moment) {
-    const [server, begun] = [new EmbeddedServer(lake.folder), performance.now()];
-    const flowing = server.started.then((api) => {
-      if (!api) return [];
+    const [server, begun] = [new KillableServer(lake.folder), performance.now()];
+    const flowing = server.started.then((address) => {
+      if (!address) return [];
       [phase, this.start] = ['serving', performance.now() - begun];
       this.firstStart ??= this.start;
-      return lake.flow(api, () => server.isRunning);
+      return lake.flow(new Api(address), () => server.isRunning);
     });
     const failures = await Promise.race([moment(), flowing]);
     assert(server.isRunning && !failures, `The server failed by itself: ${failures}\n${server.log}`);

@@ -1,8 +1,8 @@
 // A data folder with commits flowing into it, across any number of servers.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RequestFailed } from './api.mjs';
+import { KillableServer } from '../embedded-server.mjs';
+import { Api, RequestFailed } from './api.mjs';
 import { datasets } from './dataset.mjs';
-import { EmbeddedServer } from './embedded-server.mjs';
 
 const UNDER_WAY = 2;
 
@@ -43,9 +43,9 @@ export class Lake {
 
   /** Starts a server, and checks that it holds every acknowledged commit and takes new ones. */
   async verifyAfterRestart() {
-    const server = new EmbeddedServer(this.folder);
+    const server = new KillableServer(this.folder);
     try {
-      const api = await server.api();
+      const api = new Api(await server.ready());
       const check = async (dataset) => {
         await dataset.send(api);
         await dataset.verify(api);

@@ -7,7 +7,7 @@ import { installAll, installConda } from '../stack/install.mjs';
 import { removeState, requireBuild, startStack } from '../stack/stack.mjs';
 import { Supervisor } from '../stack/supervisor.mjs';
 import * as system from '../stack/system.mjs';
-import { Api, OWNER_SCOPE } from './api.mjs';
+import { Api } from './api.mjs';
 import { backupCommands } from './deployed-backup.mjs';
 
 requireBuild();
@@ -66,7 +66,7 @@ async function withStack(folder, use) {
     });
     return use({
       ...backupCommands(programs, site, system),
-      api: new Api(system.origin(site, 'gateway'), { client_id: id, client_secret: secret, scope: OWNER_SCOPE }),
+      api: new Api({ url: system.origin(site, 'gateway'), owner: { clientId: id, clientSecret: secret } }),
       startAll: () => Promise.all(system.services.map((name) => startOne(name))),
       stopAll: () => Promise.all(system.services.map((name) => stopOne(name, 'SIGTERM'))),
       kill: (name) => stopOne(name, 'SIGKILL'),

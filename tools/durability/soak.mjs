@@ -5,8 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
+import { KillableServer } from '../embedded-server.mjs';
+import { Api } from './api.mjs';
 import { datasets } from './dataset.mjs';
-import { EmbeddedServer } from './embedded-server.mjs';
 
 const options = new Command('npm run soak --')
   .option('--commits <number>', 'in all', Number, 10_000)
@@ -57,9 +58,9 @@ function verdicts(samples) {
 const folder = mkdtempSync(join(tmpdir(), 'lakegate-soak-'));
 const gauges = fileURLToPath(new URL('gauges.cjs', import.meta.url));
 process.on('exit', () => rmSync(folder, { recursive: true, maxRetries: 3 }));
-const server = new EmbeddedServer(folder, { nodeArgs: ['--expose-gc', '--require', gauges] });
+const server = new KillableServer(folder, { nodeArgs: ['--expose-gc', '--require', gauges] });
 try {
-  const api = await server.api();
+  const api = new Api(await server.ready());
   const idle = datasets(options.datasets, options.seed);
   const samples = [];
   let sent = 0;
