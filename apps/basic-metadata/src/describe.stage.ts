@@ -56,7 +56,7 @@ export class DescribeStage extends StageSubscription {
     const others = files.filter((file) => file !== upload);
     const [metadata, facts] = await Promise.all([
       upload ? this.uploaded(ingestion, upload) : this.generated(ingestion, files[0]!),
-      ingestion.skipsValidation ? undefined : pMap(others, (file) => this.factsOf(ingestion, file), PARALLEL_REQUESTS),
+      pMap(others, (file) => this.factsOf(ingestion, file), PARALLEL_REQUESTS),
     ]);
     return { ...metadata, files: facts };
   }

@@ -57,6 +57,6 @@ export class MetadataUpdate {
   }
 
   private get movesAsUploaded(): boolean {
-    return this.description?.isAsUploaded === true && !this.description.files;
+    return this.description?.isAsUploaded === true && this.ingestion.skipsValidation;
   }
 }

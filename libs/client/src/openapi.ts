@@ -1659,6 +1659,10 @@ export interface operations {
                             /** @enum {string} */
                             mode: "merge" | "append" | "replace" | "snapshot" | "overwrite-partition" | "overwrite-partition-dynamic" | "scd1" | "scd2";
                             key: string[];
+                            /** @description The reading options in force, as a commit spells them: its own, a README’s and the remembered ones */
+                            reading?: {
+                                [key: string]: string;
+                            };
                             columns: {
                                 name: string;
                                 type: string;

@@ -6,6 +6,10 @@ const tableReport = z.object({
   name: z.string(),
   mode: loadMode,
   key: z.array(z.string()),
+  reading: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('The reading options in force, as a commit spells them: its own, a README’s and the remembered ones'),
   columns: z.array(
     z.object({
       name: z.string(),

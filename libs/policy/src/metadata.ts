@@ -109,7 +109,7 @@ export class MetadataRules {
     }
     if (stored === UNREADABLE && !uploaded) return undefined;
     const metadata = uploaded ?? kept ?? generated;
-    if (!metadata || !description.files) return metadata;
+    if (!metadata || !description.files || ingestion.skipsValidation) return metadata;
     return { ...metadata, [ENRICHMENT]: { files: latest([...listedIn(stored), ...description.files]) } };
   }
 }

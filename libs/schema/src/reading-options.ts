@@ -27,3 +27,15 @@ export function readingOptionsOf(given: Record<string, string> = {}): ReadingOpt
   });
   return Object.fromEntries(entries) as ReadingOptions;
 }
+
+/** The reverse of `readingOptionsOf`. */
+export function speltOptions(options: ReadingOptions = {}): Record<string, string> {
+  const entries = KEYWORDS.filter(({ sets }) => READING.includes(sets)).flatMap((keyword): [string, string][] => {
+    const value = options[keyword.sets as keyof ReadingOptions];
+    if (value === undefined) return [];
+    const choice = keyword.choices?.find((word) => keyword.read(word, new Map()) === value);
+    const text = Array.isArray(value) ? value.map((one) => `"${one}"`).join(', ') : String(value);
+    return [[keyword.labels[0]!, choice ?? (text || 'none')]];
+  });
+  return Object.fromEntries(entries);
+}

@@ -30,12 +30,9 @@ export class PastOriginals {
     for (const candidate of sha256 ? await this.candidates(dataset, file) : []) {
       if ((await sha256Of([await storage.read(candidate)])) === sha256) return workspace.pathOf(candidate);
     }
-    const cause = sha256
-      ? `is no longer archived as ingestion ${load.ingestionId} loaded it. Put it back from a backup, or export`
-      : `has another version than ingestion ${load.ingestionId} loaded, and no checksum to know it by. Export`;
-    throw InputError.of('original-lost', `${cause} the table and load that with the mode replace.`, {
-      file: `${load.rootDir}/${file.path}`,
-    });
+    const cause = `is no longer archived as ingestion ${load.ingestionId} loaded it.`;
+    const fix = 'Put it back from a backup, or export the table and load that with the mode replace.';
+    throw InputError.of('original-lost', `${cause} ${fix}`, { file: `${load.rootDir}/${file.path}` });
   }
 
   private async candidates(dataset: Dataset, { path, size }: DatasetFile): Promise<StoredObject[]> {

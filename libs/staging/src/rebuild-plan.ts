@@ -1,5 +1,5 @@
 import { InputError } from '@lakegate/errors';
-import { fullName, lateOptions, readingOptionsOf } from '@lakegate/schema';
+import { fullName, lateOptions, readingOptionsOf, type Spelling } from '@lakegate/schema';
 import type { DatasetFile } from '@lakegate/storage';
 import { commitFiles, dataFiles } from './commit-files.js';
 import { Input } from './input.js';
@@ -45,7 +45,7 @@ export async function planRebuild(job: Job, stored: StoredTable, masks: Mask[]):
       const record = records.get(JSON.stringify([input.file.name, input.source.part]));
       if (!record) continue;
       input.leftOut = record.leftOut && (await workspace.pathOf({ key: record.leftOut }));
-      input.spellings = new Map(record.spellings);
+      input.spellings = new Map(record.spellings?.map(([key, was]) => [key, stillValid(was, load.reading, given)]));
       input.checksums = record.checksums;
       inputs.push(input);
     }
@@ -67,4 +67,12 @@ export async function planRebuild(job: Job, stored: StoredTable, masks: Mask[]):
     steps,
     startsAfresh: true,
   };
+}
+
+/** What an option had stated goes with that option. What a column's values had proved stays. */
+function stillValid(spelling: Spelling, stated: Spelling, restated: Spelling): Spelling {
+  const kept = { ...spelling };
+  for (const aspect of ['dateOrder', 'decimalMark'] as const)
+    if (restated[aspect] && restated[aspect] !== stated[aspect] && kept[aspect] === stated[aspect]) delete kept[aspect];
+  return kept;
 }

@@ -1,7 +1,7 @@
 import { counted, problem, shown, type Problem } from '@lakegate/errors';
 import type { LoadMode, TableReport } from '@lakegate/events';
 import { traitsOf } from '@lakegate/events/modes';
-import { columnKey, fullName, typeName, type Spelling } from '@lakegate/schema';
+import { columnKey, fullName, speltOptions, typeName, type Spelling } from '@lakegate/schema';
 import { MERGE_MODE_PROPERTY, modeColumns, modeFields } from '@lakegate/tables';
 import { basisOf } from './basis.js';
 import { consolidate, store } from './batches.js';
@@ -56,6 +56,7 @@ export async function stageTable(job: Job, planned: TablePlan): Promise<TableOut
     name: table,
     mode: planned.steps.at(-1)?.mode ?? contract.mode ?? job.settings.INGESTION_MODE,
     key: contract.key ?? [],
+    reading: speltOptions(planned.steps.at(-1)?.reading),
     columns: fields.map(({ name, type, doc }, index) => ({
       name,
       type: typeName(type),

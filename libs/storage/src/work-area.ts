@@ -33,7 +33,7 @@ export interface Description {
   /** That changed nothing in it. */
   isAsUploaded?: boolean;
   generated?: string;
-  /** Absent where validation is skipped. */
+  /** All but `meta.json`. Their checksums find the originals again after their versions have changed. */
   files?: FileFacts[];
 }
 

@@ -20,7 +20,7 @@ export interface LoadedFile {
   part?: string;
   /** The archived objects that it came from: itself, its bundle or its archive. */
   originals: DatasetFile[];
-  /** The SHA-256 of each, in order. It outlasts their versions. Absent where validation was skipped. */
+  /** The SHA-256 of each, in order. It outlasts their versions. */
   checksums?: string[];
   /** Left out under a merge key, where loading a file again does no harm. */
   sha256?: string;

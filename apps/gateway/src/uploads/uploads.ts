@@ -106,6 +106,9 @@ export class Uploads {
   }
 }
 
+/** Its name is the answer's `type`, by which a client knows that an earlier try has gone through. */
+class UploadCommittedException extends ConflictException {}
+
 function refuseCommitted({ isCommitted }: UploadRow): void {
-  if (isCommitted) throw new ConflictException('This upload is committed. Start another.');
+  if (isCommitted) throw new UploadCommittedException('This upload is committed. Start another.');
 }
