@@ -1200,6 +1200,8 @@ export interface operations {
                     };
                     /** @description Refuse unless the table is at this snapshot; empty for none */
                     ifSnapshot?: string;
+                    /** @description Any mark for the folder that these are all the files of. It lets a later commit notice files that a job has rewritten */
+                    folder?: string;
                     /** @description Set by pipelines alone */
                     derivedBy?: {
                         pipeline: string;
@@ -1274,6 +1276,8 @@ export interface operations {
                             };
                             /** @description Refuse unless the table is at this snapshot; empty for none */
                             ifSnapshot?: string;
+                            /** @description Any mark for the folder that these are all the files of. It lets a later commit notice files that a job has rewritten */
+                            folder?: string;
                             /** @description Set by pipelines alone */
                             derivedBy?: {
                                 pipeline: string;
@@ -1420,6 +1424,8 @@ export interface operations {
                             };
                             /** @description Refuse unless the table is at this snapshot; empty for none */
                             ifSnapshot?: string;
+                            /** @description Any mark for the folder that these are all the files of. It lets a later commit notice files that a job has rewritten */
+                            folder?: string;
                             /** @description Set by pipelines alone */
                             derivedBy?: {
                                 pipeline: string;
@@ -1562,6 +1568,8 @@ export interface operations {
                             };
                             /** @description Refuse unless the table is at this snapshot; empty for none */
                             ifSnapshot?: string;
+                            /** @description Any mark for the folder that these are all the files of. It lets a later commit notice files that a job has rewritten */
+                            folder?: string;
                             /** @description Set by pipelines alone */
                             derivedBy?: {
                                 pipeline: string;
@@ -1659,6 +1667,10 @@ export interface operations {
                             /** @enum {string} */
                             mode: "merge" | "append" | "replace" | "snapshot" | "overwrite-partition" | "overwrite-partition-dynamic" | "scd1" | "scd2";
                             key: string[];
+                            /** @description The reading options in force, as a commit spells them: its own, a README’s and the remembered ones */
+                            reading?: {
+                                [key: string]: string;
+                            };
                             columns: {
                                 name: string;
                                 type: string;

@@ -58,3 +58,15 @@ export function readingOptionsOf(given: Record<string, string> = {}): ReadingOpt
   // An option for one sheet wins, wherever it stands.
   return each.toSorted((a, b) => Number('sheets' in a) - Number('sheets' in b)).reduce(combineReading, {});
 }
+
+/** The reverse of `readingOptionsOf`. */
+export function speltOptions(options: ReadingOptions = {}): Record<string, string> {
+  const entries = KEYWORDS.filter(({ sets }) => READING.includes(sets)).flatMap((keyword): [string, string][] => {
+    const value = options[keyword.sets as keyof ReadingOptions];
+    if (value === undefined) return [];
+    const choice = keyword.choices?.find((word) => keyword.read(word, new Map()) === value);
+    const text = Array.isArray(value) ? value.map((one) => `"${one}"`).join(', ') : String(value);
+    return [[keyword.labels[0]!, choice ?? (text || 'none')]];
+  });
+  return Object.fromEntries(entries);
+}
