@@ -39,3 +39,10 @@ test('words above numbers are refused until the header is declared', async () =>
   expect(await load(rows, { 'Header row': '1-2' })).toMatchObject({ names: 'Site name,a m,b s,c kg,d kg', rows: 2 });
   expect(await load(rows, { 'Header row': '1' })).toMatchObject({ names: 'Site,a,b,c,d', rows: 3 });
 });
+
+test('the report gives a range of header rows as it is written', async () => {
+  const space = freshSpace();
+  const files = { 'a.csv': lines('Site,a,b,c,d', 'name,m,s,kg,kg', ...DATA) };
+  const { id } = await space.load(files, { reading: { 'Header row': '1-2' } });
+  expect((await space.client.report(id)).tables).toMatchObject([{ reading: { 'Header row': '1-2' } }]);
+});

@@ -59,13 +59,14 @@ export function readingOptionsOf(given: Record<string, string> = {}): ReadingOpt
   return each.toSorted((a, b) => Number('sheets' in a) - Number('sheets' in b)).reduce(combineReading, {});
 }
 
-/** The reverse of `readingOptionsOf`. */
+/** The reverse of `readingOptionsOf`, for one sheet's options. */
 export function speltOptions(options: ReadingOptions = {}): Record<string, string> {
   const entries = KEYWORDS.filter(({ sets }) => READING.includes(sets)).flatMap((keyword): [string, string][] => {
     const value = options[keyword.sets as keyof ReadingOptions];
     if (value === undefined) return [];
     const choice = keyword.choices?.find((word) => keyword.read(word, new Map()) === value);
-    const text = Array.isArray(value) ? value.map((one) => `"${one}"`).join(', ') : String(value);
+    const items = [value].flat();
+    const text = keyword.sets === 'nullValues' ? items.map((one) => `"${one as string}"`).join(', ') : items.join('-');
     return [[keyword.labels[0]!, choice ?? (text || 'none')]];
   });
   return Object.fromEntries(entries);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '@lakegate/errors';
-import { combineReading, fullName, lateOptions, readingOptionsOf, type Spelling } from '@lakegate/schema';
+import { combineReading, fullName, lateOptions, readingOptionsOf, sheetOptions, type Spelling } from '@lakegate/schema';
 import type { DatasetFile } from '@lakegate/storage';
 import { commitFiles, dataFiles } from './commit-files.js';
 import { Input } from './input.js';
@@ -46,7 +46,11 @@ export async function planRebuild(job: Job, stored: StoredTable, masks: Mask[]):
       const record = records.get(JSON.stringify([input.file.name, input.source.part]));
       if (!record) continue;
       input.leftOut = record.leftOut && (await workspace.pathOf({ key: record.leftOut }));
-      input.spellings = new Map(record.spellings?.map(([key, was]) => [key, stillValid(was, load.reading, given)]));
+      const [stated, restated] = [
+        sheetOptions(load.reading, input.source.sheet),
+        sheetOptions(given, input.source.sheet),
+      ];
+      input.spellings = new Map(record.spellings?.map(([key, was]) => [key, stillValid(was, stated, restated)]));
       input.checksums = record.checksums;
       inputs.push(input);
     }

@@ -57,7 +57,7 @@ export async function stageTable(job: Job, planned: TablePlan): Promise<TableOut
     name: table,
     mode: planned.steps.at(-1)?.mode ?? contract.mode ?? job.settings.INGESTION_MODE,
     key: contract.key ?? [],
-    reading: speltOptions(planned.steps.at(-1)?.reading),
+    reading: speltOptions(planned.steps.at(-1)?.inputs[0]?.options),
     columns: fields.map(({ name, type, doc }, index) => ({
       name,
       type: typeName(type),

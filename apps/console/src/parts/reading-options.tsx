@@ -6,7 +6,7 @@ type Reading = Record<string, string>;
 /** By their labels in a README, which the server's messages name. `isLate` ones can change for rows that are loaded. */
 const OPTIONS: { label: string; example?: string; choices?: string[]; isLate?: boolean }[] = [
   { label: 'Sheet', example: 'The one sheet to load' },
-  { label: 'Header row', example: 'Its number, or none' },
+  { label: 'Header row', example: 'Such as 3, 1-2 or none' },
   { label: 'Footer starts with', example: 'Such as Total', isLate: true },
   { label: 'Date order', choices: ['day first', 'month first'], isLate: true },
   { label: 'Decimal mark', choices: ['point', 'comma'], isLate: true },
