@@ -148,3 +148,19 @@ test('a code page keeps its signs, and a byte that it lacks is reported with its
   content[content.indexOf('x')] = 0xd2;
   expect(await freshSpace().refused({ 'a.csv': content })).toMatchObject([{ code: 'broken-row', line: 3 }]);
 });
+
+// Past 8 MB, DuckDB gives parts of a file to several threads.
+test.each([
+  ['like rows', 'id,text', (id) => `${id},`],
+  ['like the rows of one column', 'text', () => ''],
+])('in a large file, the lines of a cell stay in it when they look %s', async (_what, header, before) => {
+  const [space, count] = [freshSpace(), 1000];
+  const cell = Array(2500)
+    .fill(`${before(1)}Kiel`)
+    .join('\n');
+  const rows = Array.from({ length: count }, (_, id) => `${before(id)}"${cell}"`);
+  await space.load({ 'a.csv': lines(header, ...rows) });
+  expect(await space.query('SELECT length(text) AS length, count(*) AS count FROM data GROUP BY ALL')).toEqual([
+    { length: cell.length, count },
+  ]);
+});

@@ -41,6 +41,8 @@ export interface Source {
   joinable?: { kind: string; file: SizedFile; rows(files: SizedFile[]): string };
   /** Whether an error from reading `rows` is the file's fault, so that `locate` should take over. */
   blames?(error: Error): boolean;
+  /** After an error that it blames: true if it has changed how `rows` is read, so that a second try may pass. */
+  adaptTo?(error: Error): Promise<boolean>;
   /**
    * Every row with its place: `row` (a BIGINT that grows with the file's order), `line` (as an editor or a
    * spreadsheet counts), and for a broken row `fault` (cause and fix) and `raw` (its text).

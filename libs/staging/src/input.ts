@@ -153,11 +153,12 @@ export class Input {
 
   /** Runs a query over the rows that are not broken. */
   async query<Result>(run: (rows: string) => Promise<Result>): Promise<Result> {
-    if (!this.located && !this.leftOut && this.source.rows) {
+    while (!this.located && !this.leftOut && this.source.rows) {
       try {
         return await run(this.source.rows);
       } catch (error) {
         if (!this.source.blames?.(error as Error)) throw error;
+        if (!(await this.source.adaptTo?.(error as Error))) break;
       }
     }
     return run(`(FROM ${await this.locate()} WHERE fault IS NULL)`);

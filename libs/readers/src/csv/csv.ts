@@ -13,13 +13,18 @@ const LONG_HEAD_BYTES = 2 << 20;
 // DuckDB's buffers grow with this. Longer lines take the slower way through `locate`.
 const QUICK_LINE_BYTES = 2 << 20;
 
+// DuckDB's threads guess where a row starts, and a line break inside a cell can mislead them. It then fails, in these
+// words or with those for a broken row, and one thread must read the file.
+const CUT_BADLY = /^Not implemented Error: The Parallel CSV Reader/;
+const IN_ONE_PIECE = 'csv_in_one_piece';
+
 /** DuckDB parses the file, strictly. Whatever it stumbles on is parsed again in JavaScript, which can name the line. */
 export const csvReader: Reader<CsvRewrite, RewrittenCsv> = {
   format: 'csv',
   extensions: ['csv', 'tsv'],
   work: rewriteCsv,
 
-  async open({ name: file, path }, { options, newPath, work }) {
+  async open({ name: file, path }, { options, newPath, work, session }) {
     const { size } = await stat(path);
     const head = await headOf(path, size);
     const headEncoding = encodingOf(head, options.encoding);
@@ -48,6 +53,7 @@ export const csvReader: Reader<CsvRewrite, RewrittenCsv> = {
       const { rowFile } = await rewrite('text', target);
       if (!rowFile) quick = { path: target, size: (await stat(target)).size, header: false };
     }
+    let isInOnePiece = false;
     const source: Source = {
       columns: dialect.names.map((name) => ({ name })),
       ...(quick && {
@@ -58,7 +64,13 @@ export const csvReader: Reader<CsvRewrite, RewrittenCsv> = {
           rows: (files) => quickRows(files, dialect, quick.header, 'file_index AS member,'),
         },
       }),
-      blames: ({ message }) => /^(Invalid Input|Conversion) Error:.*(CSV|line)/is.test(message),
+      blames: ({ message }) =>
+        /^(Invalid Input|Conversion) Error:.*(CSV|line)/is.test(message) || CUT_BADLY.test(message),
+      async adaptTo({ message }) {
+        if (isInOnePiece || !(dialect.hasBreaksInCells || CUT_BADLY.test(message))) return false;
+        await session.run(`SET VARIABLE ${IN_ONE_PIECE} = true`);
+        return (isInOnePiece = true);
+      },
       locate: async () =>
         locatedRows({ rowFile: (await rewrite('rows', newPath())).rowFile!, cells: plainCells(dialect.names.length) }),
       remarks,
@@ -87,7 +99,7 @@ function quickRows(files: SizedFile[], { names, separator, quotes }: Dialect, he
       ? `buffer_size = ${size + 1024}, max_line_size = ${size + 1000}`
       : `max_line_size = ${QUICK_LINE_BYTES}`;
   const parsed = `read_csv([${files.map(({ path }) => exactPath(path)).join(', ')}], auto_detect = false, header = ${header}, compression = 'none',
-    hive_partitioning = false, delim = ${literal(separator === UNUSED_CHARACTER ? '\x1f' : separator)},
+    parallel = (getvariable('${IN_ONE_PIECE}') IS NULL), hive_partitioning = false, delim = ${literal(separator === UNUSED_CHARACTER ? '\x1f' : separator)},
     quote = ${quote}, escape = ${quote}, allow_quoted_nulls = ${columns.length > 1}, ${buffer},
     columns = {${columns.map((column) => `${column}: 'VARCHAR'`).join(', ')}})`;
   // Rows of bare separators are blank lines as spreadsheets save them.

@@ -12,6 +12,8 @@ export interface Dialect extends Syntax {
   dataLine: number;
   /** The header is the file's first line, as DuckDB expects. */
   startsWithHeader: boolean;
+  /** Among the first rows. */
+  hasBreaksInCells: boolean;
   remarks: string[];
 }
 
@@ -59,6 +61,7 @@ export function findDialect(head: Head, options: ReadingOptions, file: string): 
   return {
     ...{ ...syntax, names, remarks },
     dataOffset: before.length,
+    hasBreaksInCells: records.some(({ line }, index) => line > records[0]!.line + index),
     dataLine: before.split(syntax.newline).length,
     startsWithHeader: !hintLine && header === records[0] && !/[\r\n]./s.test(header!.raw.replace(/\r\n$/, '')),
   };
