@@ -66,7 +66,7 @@ const withClockAt = (seconds) =>
   });
 
 test('the console’s client is tried for the gateway', async () => {
-  const gateway = serviceEnvironment('gateway');
+  const gateway = { ...serviceEnvironment('gateway'), COMMIT_SIGNING_KEY: 'k'.repeat(32) };
   expect((await expectWrong(gateway, {})).findings).toContainEqual(
     expect.objectContaining({ check: 'console client', status: 'ok' }),
   );

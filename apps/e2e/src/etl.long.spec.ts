@@ -99,7 +99,14 @@ test.each(['Upsert', 'Scd1', 'Scd2'])('under %s, a null key matches a null key',
   const { load, rows } = shops({ loadtype, keys: ['a', 'b'] });
   await load('a,b,v', '1,,old', ',1,old');
   await load('a,b,v', '1,,new', '2,2,new');
-  expect(await rows('a, b, v')).toEqual(['1,,new', '2,2,new', ',1,old']);
+  if (loadtype !== 'Scd2') expect(await rows('a, b, v')).toEqual(['1,,new', '2,2,new', ',1,old']);
+  else
+    expect((await rows('a, b, v, is_current')).toSorted()).toEqual([
+      ',1,old,true',
+      '1,,new,true',
+      '1,,old,false',
+      '2,2,new,true',
+    ]);
 });
 
 test('replaceWhere replaces only rows that meet it, and refuses new ones that do not', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { freshSpace, lines, systemStorage, temporaryFolder } from '@lakegate/testing';
+import { azurite, freshSpace, lines, stack, systemStorage, temporaryFolder } from '@lakegate/testing';
 
 // tools/conformance/pyiceberg.spec.ts has the like cases, written by PyIceberg itself.
 
@@ -38,25 +38,32 @@ test('members of structs are found by their ids, whatever they are called now', 
   ]);
 });
 
-test('a file without field ids is read by the name mapping, and by its partition', async () => {
-  const [space, storage] = [freshSpace(), await systemStorage()];
-  const rows = lines('n,port,note,day,fee', '1,Sète,x,2024-03-01,-0.05');
-  await space.load({ 'a.csv': rows }, { partitionBy: ['day', 'fee'], types: { fee: 'DECIMAL(9,2)' } });
-  const mapping = [
-    { 'field-id': 1, names: ['n', 'number'] },
-    { 'field-id': 2, names: ['port'] },
-  ];
-  await alter(space, { action: 'set-properties', updates: { 'schema.name-mapping.default': JSON.stringify(mapping) } });
+// It overwrites a data file, which no engine does, and which the disk cache of an object store would not notice.
+(stack || azurite ? test.skip : test)(
+  'a file without field ids is read by the name mapping, and by its partition',
+  async () => {
+    const [space, storage] = [freshSpace(), await systemStorage()];
+    const rows = lines('n,port,note,day,fee', '1,Sète,x,2024-03-01,-0.05');
+    await space.load({ 'a.csv': rows }, { partitionBy: ['day', 'fee'], types: { fee: 'DECIMAL(9,2)' } });
+    const mapping = [
+      { 'field-id': 1, names: ['n', 'number'] },
+      { 'field-id': 2, names: ['port'] },
+    ];
+    await alter(space, {
+      action: 'set-properties',
+      updates: { 'schema.name-mapping.default': JSON.stringify(mapping) },
+    });
 
-  const plain = join(temporaryFolder(), 'plain.parquet');
-  const duckdb = await (await DuckDBInstance.create()).connect();
-  await duckdb.run(`COPY (SELECT 'unmapped' AS note, encode('Sète') AS port, 1 AS number) TO '${plain}'`);
-  const files = await storage.list(`${(await space.metadata()).location.slice(storage.baseUri.length)}/`);
-  await storage.write(files.find(({ key }) => key.endsWith('.parquet')).key, readFileSync(plain));
-  await expectKept(space, 'SELECT n, port, note, day, fee::VARCHAR AS fee FROM data', [
-    { n: 1, port: 'Sète', note: null, day: '2024-03-01', fee: '-0.05' },
-  ]);
-});
+    const plain = join(temporaryFolder(), 'plain.parquet');
+    const duckdb = await (await DuckDBInstance.create()).connect();
+    await duckdb.run(`COPY (SELECT 'unmapped' AS note, encode('Sète') AS port, 1 AS number) TO '${plain}'`);
+    const files = await storage.list(`${(await space.metadata()).location.slice(storage.baseUri.length)}/`);
+    await storage.write(files.find(({ key }) => key.endsWith('.parquet')).key, readFileSync(plain));
+    await expectKept(space, 'SELECT n, port, note, day, fee::VARCHAR AS fee FROM data', [
+      { n: 1, port: 'Sète', note: null, day: '2024-03-01', fee: '-0.05' },
+    ]);
+  },
+);
 
 test('descriptions that another engine set outlast the same README, a replacement and its undoing', async () => {
   const space = freshSpace();
