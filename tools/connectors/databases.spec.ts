@@ -143,6 +143,18 @@ describe.each([
     expect(await space.cells('(SELECT port FROM shop.orders WHERE id = 0)')).toEqual([['Riga']]);
   });
 
+  test.each([
+    ['snapshot', 'merge'],
+    ['scd1', 'scd1'],
+  ])('an incremental load of a table that remembers %s runs as %s', async (remembered, mode) => {
+    const [own, rows] = [freshSpace(), 'SELECT 2 AS id, 20 AS seen UNION ALL SELECT 3, 30'];
+    await own.load({ 'a.csv': 'id,seen\n1,10\n2,20\n', 'README.txt': `Primary Key: id\nLoad mode: ${remembered}` });
+    const args = ['--query', rows, '--table', 'tables.data', '--key', 'id', '--incremental', 'seen', '--json'];
+    const { id } = JSON.parse((await own.cli('ingest', server.url, ...args)).stdout);
+    expect((await own.cells('(SELECT id FROM data ORDER BY id)')).join()).toBe('1,2,3');
+    expect((await own.client.report(id)).tables).toMatchObject([{ mode }]);
+  });
+
   test('a write that fails or would change a value leaves the table as it was', async () => {
     await sql(`CREATE TABLE prices (id int PRIMARY KEY, price decimal(5, 2), code varchar(3), seen timestamp(0) NULL);
       INSERT INTO prices (id, price) VALUES (1, 9.99)`);

@@ -2223,6 +2223,11 @@ export interface operations {
                             description: string | null;
                         }[];
                         key: string[];
+                        /**
+                         * @description The load mode that it remembers, for commits that name none
+                         * @enum {string}
+                         */
+                        mode?: "merge" | "append" | "replace" | "snapshot" | "overwrite-partition" | "overwrite-partition-dynamic" | "scd1" | "scd2";
                         geo: {
                             format: string;
                             crs: string | null;
@@ -2315,6 +2320,11 @@ export interface operations {
                             description: string | null;
                         }[];
                         key: string[];
+                        /**
+                         * @description The load mode that it remembers, for commits that name none
+                         * @enum {string}
+                         */
+                        mode?: "merge" | "append" | "replace" | "snapshot" | "overwrite-partition" | "overwrite-partition-dynamic" | "scd1" | "scd2";
                         geo: {
                             format: string;
                             crs: string | null;

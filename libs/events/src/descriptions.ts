@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { derivation } from './commit.js';
+import { derivation, loadMode } from './commit.js';
 
 // Snapshot ids and cell values travel as text, since JSON numbers would lose digits.
 
@@ -72,6 +72,7 @@ export const tableDescription = tableSummary.extend({
     .array(z.object({ id: z.int(), name: z.string(), type: z.string(), description: z.string().nullable() }))
     .describe('A struct’s members follow it, as STRUCT.MEMBER'),
   key: z.array(z.string()),
+  mode: loadMode.optional().describe('The load mode that it remembers, for commits that name none'),
   geo: z.object({ format: z.string(), crs: z.string().nullable(), bounds: z.string().nullable() }).nullable(),
   profile: tableProfile.nullable().describe('The latest one, which may be of an earlier snapshot'),
   profileState: z.enum(['current', 'pending', 'failed']),

@@ -18,7 +18,7 @@ import {
 import type { TableMetadata } from '@lakegate/iceberg';
 import { fullName, parseTableName, typeName } from '@lakegate/schema';
 import { PARALLEL_REQUESTS } from '@lakegate/storage';
-import { readSources } from '@lakegate/tables';
+import { contractOf, readSources } from '@lakegate/tables';
 import { Body, Controller, Get, Param, Patch, Query } from '@nestjs/common';
 import pMap from 'p-map';
 import { CatalogSettings } from '../catalog-settings.js';
@@ -82,6 +82,7 @@ export class DescriptionsController {
         description: doc || null,
       })),
       key: keyColumnsOf(metadata),
+      mode: contractOf(metadata).mode,
       geo: geoOf(metadata),
       ...(await this.profiles.statusOf(row, metadata)),
     };

@@ -5,7 +5,7 @@ import type { CommitOptions, IngestionStatus } from '@lakegate/events';
 import { withClient, type CommonOptions } from '../connect.js';
 import { Progress } from '../progress.js';
 import { follow } from './follow.js';
-import { incrementOf } from './incremental.js';
+import { incrementalLoad } from './incremental.js';
 import { printOutcome } from './outcome.js';
 import type { Files } from './outside.js';
 
@@ -27,7 +27,8 @@ export interface SourceOptions {
 }
 
 export async function ingest(source: string, options: IngestOptions & SourceOptions): Promise<number> {
-  const { table, mode, key, format, dataDir, fromTable, query } = options;
+  const { table, key, format, dataDir, fromTable, query } = options;
+  const { mode = options.mode, incrementAt } = (await incrementalLoad(options)) ?? {};
   const isFile = !format && statSync(source, { throwIfNoEntry: false })?.isFile();
   const hasOptions = Object.keys(options.option).length > 0;
   const vcf = hasOptions
@@ -38,11 +39,7 @@ export async function ingest(source: string, options: IngestOptions & SourceOpti
   if (isFile) return load(localFiles(source));
   const { withFilesOf } = await import('./outside.js');
   const all = { ...options.option, ...(fromTable && { dbtable: fromTable }), ...(query && { query }) };
-  return withFilesOf(
-    source,
-    { format, options: all, dataDir, incrementAt: (path) => incrementOf(options, path) },
-    load,
-  );
+  return withFilesOf(source, { format, options: all, dataDir, incrementAt }, load);
 }
 
 export function reprocess(table: string, options: IngestOptions): Promise<number> {

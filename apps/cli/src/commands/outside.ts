@@ -29,11 +29,11 @@ const log = (text: string): void => void process.stderr.write(text);
 
 export function withFilesOf<Result>(
   address: string,
-  addressing: Addressing & { dataDir: string; incrementAt: (path: string) => Promise<Increment | undefined> },
+  addressing: Addressing & { dataDir: string; incrementAt?: (path: string) => Promise<Increment> },
   use: (files: Files) => Promise<Result>,
 ): Promise<Result> {
   return withOwnContext(log, async (context) => {
-    const increment = await addressing.incrementAt(context.task.workspace.newPath());
+    const increment = await addressing.incrementAt?.(context.task.workspace.newPath());
     const [found, { dbtable }] = [await addressed(address, addressing, context), addressing.options];
     if (!found) {
       const isUrl = address.includes('://');
