@@ -17,6 +17,7 @@ test.each([
   ['one wide group under a title', ['Survey,,,,', '', 'Site,Temp,,,', ',a,b,c,d'], 'Site,Temp a,Temp b,Temp c,Temp d'],
   ['years', [',Temp,,Salt,', 'Site,2020,2021,2020,2021'], 'Site,Temp 2020,Temp 2021,Salt 2020,Salt 2021'],
   ['units', ['Site,a,b,c,d', ',m,°C,,m3'], 'Site,a m,b °C,c,d m3'],
+  ['pandas’ index', [',T,T,S,S', ',a,b,a,b', 'Site,,,,'], 'Site,T a,T b,S a,S b'],
   ['three rows', ['Site,T,,S,', ',a,b,a,b', ',(K),(K),(g),(g)'], 'Site,T a (K),T b (K),S a (g),S b (g)'],
 ])('a header with %s is joined', async (_what, header, names) => {
   expect(await load([...header, ...DATA])).toEqual({ names, rows: 2, notices: expect.stringContaining('were joined') });
@@ -25,6 +26,9 @@ test.each([
 test.each([
   ['estimates', ['Site,a,b,c,d', 'Hull,<5,<2,about 3,>9'], 3],
   ['one marker', ['Site,a,b,c,d', 'Hull,n.d.,n.d.,n.d.,n.d.'], 3],
+  ['several markers', ['Site,a,b,c,d', 'Hull,unknown,n.d.,-,TBD'], 3],
+  ['markers in brackets', ['Site,a,b,c,d', 'Hull,(D),(D),[x],(NA)'], 3],
+  ['an accountant’s negatives', ['Site,a,b,c,d', 'Hull,(1200),(3.5),($15),(7)'], 3],
   ['export details', ['Station:,Kiel,,,', 'Site,a,b,c,d'], 2],
   ['a title beside a date', ['Survey,,,May,', 'Site,a,b,c,d'], 2],
 ])('%s make no header row', async (_what, top, rows) => {
@@ -38,6 +42,13 @@ test('words above numbers are refused until the header is declared', async () =>
   ]);
   expect(await load(rows, { 'Header row': '1-2' })).toMatchObject({ names: 'Site name,a m,b s,c kg,d kg', rows: 2 });
   expect(await load(rows, { 'Header row': '1' })).toMatchObject({ names: 'Site,a,b,c,d', rows: 3 });
+});
+
+test.each([
+  ['a blank name', ['title,name,,city', ',Ann,Lee,Oslo', 'Dr,Bob,Ray,Rome']],
+  ['remarks', ['Site,a,b,c,d', ',sensor broken,ask Bob,,', ...DATA]],
+])('a first row without its first cell is not taken for names because of %s', async (_what, rows) => {
+  expect(await freshSpace().refused({ 'a.csv': lines(...rows) })).toMatchObject([{ code: 'header', line: 2 }]);
 });
 
 test('the report gives a range of header rows as it is written', async () => {

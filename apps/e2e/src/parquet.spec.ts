@@ -130,6 +130,18 @@ test('a person’s file may start with an underscore, but what only a log explai
   ).toMatchObject([{ rows: 2 }]);
 });
 
+test('a job’s rules end at its folder, and folders named by dates are not Hive’s', async () => {
+  const [space, first, second] = [freshSpace(), await parquet('SELECT 1 AS id'), await parquet('SELECT 2 AS id')];
+  await space.load({
+    'sales/day=1/part-0.parquet': first,
+    'sales/day=2/a1-b2_data.0.parq': second,
+    'base_20240101/a.parquet': first,
+    'ports/_all.csv': 'id\n1\n',
+  });
+  const tables = ['sales', 'base_20240101', 'ports'];
+  expect(await Promise.all(tables.map(async (name) => (await space.cells(`data.${name}`)).length))).toEqual([2, 1, 1]);
+});
+
 test('parts that a job has rewritten are not added again, but new partitions and other folders are', async () => {
   const [space, folder] = [
     freshSpace(),

@@ -1,6 +1,6 @@
 import { counted, InputError, shown, type Place } from '@lakegate/errors';
 import { looksTyped, type ReadingOptions } from '@lakegate/schema';
-import { continuation, joinedNames, namesGroups } from './stacked-header.js';
+import { continuation, joinedNames, namesGroups, namesIndex } from './stacked-header.js';
 import { firstFilled, isBlankRow, isFilled, isWord, typedColumns, type TopRow } from './top-rows.js';
 
 export interface Header<Row extends TopRow = TopRow> {
@@ -100,7 +100,7 @@ function lastHeaderRow(rows: readonly TopRow[], start: number, place: Place): nu
     if (verdict === 'doubtful') throw doubtfulHeader(rows[start]!.line, rows[last + 1]!.line, place);
     if (verdict === 'data') break;
   }
-  return last;
+  return namesIndex(rows.slice(start, last + 1), rows.slice(last + 1)) ? last + 1 : last;
 }
 
 function followsPreamble(rows: readonly TopRow[], index: number): boolean {

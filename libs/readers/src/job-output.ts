@@ -2,7 +2,8 @@
 import { InputError } from '@lakegate/errors';
 
 const STREAM_LOG = /(^|\/)_spark_metadata\//;
-const TRANSACTION_FOLDER = /(^|\/)(base_\d{7,}|(delete_)?delta_\d{7,}_\d{7,})[^/=]*\//;
+// Hive pads its numbers to seven digits. People name their extracts so too, but by dates.
+const TRANSACTION_FOLDER = /(^|\/)(?!\w+?_(19|20)\d\d[01]\d[0-3]\d)(base_\d{7,}|(delete_)?delta_\d{7,}_\d{7,})[^/=]*\//;
 const UNFINISHED = /(^|\/)_temporary\/|\._COPYING_$/;
 // Spark's names for its files, Hive's and Trino's.
 const PART_FILE = /(^|\/|-)(part-(r-)?\d+|\d{6}_\d+|\d{8}_\d{6}_\d+)[^/]*$/;

@@ -1,11 +1,9 @@
 // Headers of several rows: groups above the names, or units below them.
+import { isBracketed, isUnit, isValue } from './header-words.js';
 import type { Cell } from './row-file.js';
 import { firstFilled, isFilled, isWord, sampleOf, typedColumns, type TopRow } from './top-rows.js';
 
 const YEAR = /^(19|20)\d\d$/;
-const UNIT = /^\s*[([].*[)\]]\s*$/;
-/** Such as `<5` or `about 12`: a value, though no number. */
-const ESTIMATE = /(^|[\s<>~≤≥=])\d/;
 
 const isYear = (cell: Cell): boolean => YEAR.test(cell ?? '');
 
@@ -55,6 +53,14 @@ export function namesGroups(upper: TopRow, header: TopRow): boolean {
   return starts.length > 1 ? isIndented || areMerged || new Set(filled).size < filled.length : isIndented && areMerged;
 }
 
+/** Under several rows, pandas gives the names of its index a row of their own. A section's heading would recur. */
+export function namesIndex(header: readonly TopRow[], [row, ...rest]: readonly TopRow[]): boolean {
+  const width = Math.min(...header.map(firstFilled));
+  const isShort = ({ cells }: TopRow): boolean => !cells.slice(width).some(isFilled);
+  if (header.length < 2 || !row || rest.length === 0) return false;
+  return isShort(row) && row.cells.slice(0, width).every(isWord) && !rest.some(isShort);
+}
+
 /**
  * Whether the row under a header's last belongs to it. `doubtful` is a row of words above numbers, which may be units
  * or values such as "none".
@@ -72,19 +78,27 @@ export function continuation(upper: TopRow, lower: TopRow, rest: readonly TopRow
   const typed = new Set(typedColumns(data));
   // The first column names a row, so data seldom leaves it empty.
   const first = firstFilled(data[0]!);
-  const lacksName = !isFilled(lower.cells[first]) && sampleOf(data, first).every(isFilled);
+  const isGap = (column: number): boolean => !isFilled(lower.cells[column]) && sampleOf(data, column).every(isFilled);
+  const lacksName = isGap(first);
+  const cellsAt = (some: number[]): string[] => some.map((column) => lower.cells[column]!);
+  const overNumbers = (some: number[]): string[] => cellsAt(some.filter((column) => typed.has(column)));
+  const words = overNumbers(columns).filter((word) => !isValue(word));
 
   const names = spread(upper, [], [lower]);
   const grouped = columns.filter((at) => isFilled(names[at]) && [names[at - 1], names[at + 1]].includes(names[at]));
-  const mayBeData = grouped.every((column) => isYear(lower.cells[column])) && isFilled(upper.cells[first]);
-  const headNumbers = grouped.filter((column) => typed.has(column)).length > 1 && !mayBeData;
-  if (grouped.length > 1 && (lacksName || headNumbers)) return 'header';
+  if (grouped.length > 1) {
+    const mayBeData = !lacksName && cellsAt(grouped).every(isValue) && isFilled(upper.cells[first]);
+    if (overNumbers(grouped).length > 1 && !mayBeData) return 'header';
+    // Above text, one gap tells little: a blank or repeated name looks like a group, and data may lack a cell.
+    const isSure = Boolean(upper.merges?.size) || words.length > 0 || [...upper.cells.keys()].filter(isGap).length > 1;
+    if (lacksName) return isSure ? 'header' : 'doubtful';
+  }
 
-  const words = columns.filter((column) => typed.has(column)).map((column) => lower.cells[column]!);
-  if (words.length === 0 || !words.every(isWord) || words.every((word) => ESTIMATE.test(word))) return 'data';
-  // One word across the row is a marker, such as "n.d.".
+  if (words.length === 0) return 'data';
+  // One word across the row is a marker, such as "(D)".
   const differ = new Set(words).size > 1;
-  const areBracketed = words.every((word) => UNIT.test(word));
-  if (lacksName ? differ || areBracketed : words.length > 1 && areBracketed) return 'header';
-  return lacksName || differ ? 'doubtful' : 'data';
+  const [areBracketed, hasUnit] = [words.every(isBracketed), words.some(isUnit)];
+  if (lacksName) return areBracketed || (differ && hasUnit) ? 'header' : 'doubtful';
+  if (areBracketed && hasUnit) return differ || cellsAt(columns).every(isBracketed) ? 'header' : 'doubtful';
+  return differ ? 'doubtful' : 'data';
 }
