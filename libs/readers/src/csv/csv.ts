@@ -1,25 +1,27 @@
 import { isAscii } from 'node:buffer';
 import { stat } from 'node:fs/promises';
 import { exactPath, literal } from '@lakegate/engine';
+import { InputError } from '@lakegate/errors';
 import { sourceColumn, type Reader, type SizedFile, type Source } from '../reader.js';
 import { locatedRows, plainCells } from '../row-file.js';
 import { decode, encodingOf, encodingRemarks, readHead, UTF8 } from '../text.js';
+import { LINES_PER_BUFFER, safeCutting, type Cutting } from './cuts.js';
 import { findDialect, type Dialect } from './dialect.js';
 import { isSpaced, UNUSED_CHARACTER } from './records.js';
-import { rewriteCsv, type CsvRewrite, type RewrittenCsv } from './rewrite.js';
+import { rewriteCsv, type CsvRewrite, type CsvSurvey, type RewrittenCsv } from './rewrite.js';
 
 const SHORT_HEAD_BYTES = 1 << 16;
 const LONG_HEAD_BYTES = 2 << 20;
 // DuckDB's buffers grow with this. Longer lines take the slower way through `locate`.
 const QUICK_LINE_BYTES = 2 << 20;
 
-// DuckDB's threads guess where a row starts, and a line break inside a cell can mislead them. It then fails, in these
+// DuckDB's threads guess where a row starts, and lines like rows inside a cell can mislead them. It then fails, in these
 // words or with those for a broken row, and one thread must read the file.
 const CUT_BADLY = /^Not implemented Error: The Parallel CSV Reader/;
 const IN_ONE_PIECE = 'csv_in_one_piece';
 
 /** DuckDB parses the file, strictly. Whatever it stumbles on is parsed again in JavaScript, which can name the line. */
-export const csvReader: Reader<CsvRewrite, RewrittenCsv> = {
+export const csvReader: Reader<CsvRewrite | CsvSurvey, RewrittenCsv> = {
   format: 'csv',
   extensions: ['csv', 'tsv'],
   work: rewriteCsv,
@@ -27,13 +29,18 @@ export const csvReader: Reader<CsvRewrite, RewrittenCsv> = {
   async open({ name: file, path }, { options, newPath, work, session }) {
     const { size } = await stat(path);
     const head = await headOf(path, size);
-    const headEncoding = encodingOf(head, options.encoding);
+    const guessed = encodingOf(head, options.encoding);
+    // A code page, or UTF-8 with a damaged place, is told better from the whole file's words than from its head.
+    const isDoubtful = options.encoding === undefined && !guessed.startsWith('utf');
+    const headEncoding = isDoubtful ? (await work({ to: 'nothing', path })).encoding : guessed;
     const dialect = findDialect({ text: decode(head, headEncoding), isWholeFile: head.length === size }, options, file);
+    if (isDoubtful && dialect.names.some((name) => name.includes('\ufffd'))) {
+      const cause = `has a header with bytes that are not ${headEncoding} text, as the rest is.`;
+      throw InputError.of('encoding', `${cause} Save the whole file as UTF-8.`, { file });
+    }
 
     const remarks = [...dialect.remarks];
-    // A code page is told better from the whole file's words than from its head.
-    const isSettled =
-      options.encoding !== undefined || headEncoding.startsWith('utf-16') || (headEncoding === UTF8 && !isAscii(head));
+    const isSettled = options.encoding !== undefined || !isAscii(head);
     const rewrite = async (to: CsvRewrite['to'], target: string): Promise<RewrittenCsv> => {
       const rewritten = await work({ to, file, path, target, dialect, encoding: isSettled ? headEncoding : undefined });
       remarks.push(
@@ -53,17 +60,26 @@ export const csvReader: Reader<CsvRewrite, RewrittenCsv> = {
       const { rowFile } = await rewrite('text', target);
       if (!rowFile) quick = { path: target, size: (await stat(target)).size, header: false };
     }
+    const cutting = quick && (await safeCutting(quick, dialect, QUICK_LINE_BYTES));
     let isInOnePiece = false;
     const source: Source = {
       columns: dialect.names.map((name) => ({ name })),
-      ...(quick && {
-        rows: quickRows([quick], dialect, quick.header),
-        joinable: {
-          kind: JSON.stringify(['csv', dialect.names.length, dialect.separator, dialect.quotes, quick.header]),
-          file: quick,
-          rows: (files) => quickRows(files, dialect, quick.header, 'file_index AS member,'),
-        },
-      }),
+      ...(quick &&
+        cutting && {
+          rows: quickRows([quick], dialect, { ...quick, ...cutting }),
+          joinable: {
+            kind: JSON.stringify([
+              'csv',
+              dialect.names.length,
+              dialect.separator,
+              dialect.quotes,
+              dialect.mayHaveStrayQuotes,
+              quick.header,
+            ]),
+            file: quick,
+            rows: (files) => quickRows(files, dialect, { ...quick, ...cutting }, 'file_index AS member,'),
+          },
+        }),
       blames: ({ message }) =>
         /^(Invalid Input|Conversion) Error:.*(CSV|line)/is.test(message) || CUT_BADLY.test(message),
       async adaptTo({ message }) {
@@ -89,7 +105,12 @@ async function headOf(path: string, size: number): Promise<Buffer> {
   return head.subarray(0, Math.max(head.lastIndexOf('\n'), head.lastIndexOf('\r')) + 1);
 }
 
-function quickRows(files: SizedFile[], { names, separator, quotes }: Dialect, header: boolean, others = ''): string {
+function quickRows(
+  files: SizedFile[],
+  { names, separator, quotes, newline, mayHaveStrayQuotes }: Dialect,
+  { header, lineBytes, isParallel }: Cutting & { header: boolean },
+  others = '',
+): string {
   const size = Math.max(...files.map((file) => file.size));
   const columns = names.map((_name, index) => sourceColumn(index));
   const quote = literal(quotes ? '"' : '');
@@ -97,12 +118,18 @@ function quickRows(files: SizedFile[], { names, separator, quotes }: Dialect, he
   const buffer =
     size < QUICK_LINE_BYTES
       ? `buffer_size = ${size + 1024}, max_line_size = ${size + 1000}`
-      : `max_line_size = ${QUICK_LINE_BYTES}`;
+      : `buffer_size = ${LINES_PER_BUFFER * lineBytes}, max_line_size = ${lineBytes}`;
   const parsed = `read_csv([${files.map(({ path }) => exactPath(path)).join(', ')}], auto_detect = false, header = ${header}, compression = 'none',
-    parallel = (getvariable('${IN_ONE_PIECE}') IS NULL), hive_partitioning = false, delim = ${literal(separator === UNUSED_CHARACTER ? '\x1f' : separator)},
+    parallel = (${isParallel} AND getvariable('${IN_ONE_PIECE}') IS NULL), hive_partitioning = false, delim = ${literal(separator === UNUSED_CHARACTER ? '\x1f' : separator)},
     quote = ${quote}, escape = ${quote}, allow_quoted_nulls = ${columns.length > 1}, ${buffer},
     columns = {${columns.map((column) => `${column}: 'VARCHAR'`).join(', ')}})`;
   // Rows of bare separators are blank lines as spreadsheets save them.
   const cells = columns.length > 1 ? '*' : `nullif(${columns[0]}, '') AS ${columns[0]}`;
-  return `(SELECT ${others} ${cells} FROM ${parsed} AS parsed WHERE coalesce(${columns.map((c) => `parsed.${c}`).join(', ')}) IS NOT NULL)`;
+  const all = columns.map((column) => `parsed.${column}`).join(', ');
+  const isFilled = `coalesce(${all}) IS NOT NULL`;
+  // Only `locate` can tell whether two stray quotes have joined rows.
+  const kept = mayHaveStrayQuotes
+    ? `CASE WHEN contains(concat(${all}), ${literal(newline)}) AND contains(concat(${all}), '\t') THEN error('A CSV cell may hold rows') ELSE ${isFilled} END`
+    : isFilled;
+  return `(SELECT ${others} ${cells} FROM ${parsed} AS parsed WHERE ${kept})`;
 }

@@ -14,6 +14,8 @@ export interface Dialect extends Syntax {
   startsWithHeader: boolean;
   /** Among the first rows. */
   hasBreaksInCells: boolean;
+  /** It has tabs, and its first rows do not show whether a quote is an ordinary character. */
+  mayHaveStrayQuotes: boolean;
   remarks: string[];
 }
 
@@ -62,6 +64,11 @@ export function findDialect(head: Head, options: ReadingOptions, file: string): 
     ...{ ...syntax, names, remarks },
     dataOffset: before.length,
     hasBreaksInCells: records.some(({ line }, index) => line > records[0]!.line + index),
+    mayHaveStrayQuotes:
+      syntax.separator === '\t' &&
+      syntax.quotes &&
+      options.quotes === undefined &&
+      !records.some(({ raw }) => /(^|\t)"/.test(raw)),
     dataLine: before.split(syntax.newline).length,
     startsWithHeader: !hintLine && header === records[0] && !/[\r\n]./s.test(header!.raw.replace(/\r\n$/, '')),
   };
@@ -128,11 +135,13 @@ function findSyntax(head: Head, { separator, quotes }: ReadingOptions): Pick<Fit
 
 /** Many tab-separated files never quote: there, a quote that would swallow whole rows is an ordinary character. */
 function withoutStrayQuotes(head: Head, quoted: Fit): Fit {
-  const isSuspect = ({ cells, hasBrokenQuote }: CsvRecord): boolean =>
-    hasBrokenQuote || cells.some((cell) => cell.includes('\t') && cell.includes(quoted.syntax.newline));
-  if (!quoted.records.some(isSuspect)) return quoted;
+  if (!quoted.records.some((record) => suggestsStrayQuote(record, quoted.syntax))) return quoted;
   const bare = fitOf(head, { ...quoted.syntax, quotes: false });
   return bare.share === 1 ? bare : quoted;
+}
+
+export function suggestsStrayQuote({ cells, hasBrokenQuote }: CsvRecord, { newline }: Syntax): boolean {
+  return hasBrokenQuote || cells.some((cell) => cell.includes('\t') && cell.includes(newline));
 }
 
 /** Where a space follows every separator, the space is part of the separator. */

@@ -36,6 +36,8 @@ export class RecordSplitter {
 
   push(text: string, isLast: boolean): void {
     this.rest += text;
+    // Editors add a line end of their own kind to a file.
+    if (isLast && this.syntax.newline === '\r') this.rest = this.rest.replace(/\r?\n$/, '\r');
     // A long line would otherwise be searched again for each of its chunks.
     if (!isLast && !text.includes(this.syntax.newline)) return;
     // A broken quote spoils only its own line: reading goes on with the next.

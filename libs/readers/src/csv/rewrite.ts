@@ -7,8 +7,8 @@ import { RowFileWriter, type RowFile } from '../row-file.js';
 import { encodingOf, textChunks, UTF8 } from '../text.js';
 import { isBlankRow } from '../top-rows.js';
 import { CodePage, isCodePage } from './code-page.js';
-import { BROKEN_QUOTE, type Dialect } from './dialect.js';
-import { RecordSplitter, type CsvRecord } from './records.js';
+import { BROKEN_QUOTE, suggestsStrayQuote, type Dialect } from './dialect.js';
+import { RecordSplitter, type CsvRecord, type Syntax } from './records.js';
 
 export interface CsvRewrite {
   /** `text`: the rows alone, in UTF-8, for DuckDB to parse. `rows`: parsed here, each with its line. */
@@ -21,6 +21,12 @@ export interface CsvRewrite {
   encoding?: string;
 }
 
+/** Asks only for the encoding. */
+export interface CsvSurvey {
+  to: 'nothing';
+  path: string;
+}
+
 export interface RewrittenCsv {
   encoding: string;
   rowFile?: RowFile;
@@ -31,17 +37,21 @@ const MOST_BROKEN_QUOTES = 200;
 const CHUNK_BYTES = 1 << 20;
 const SAMPLE_BYTES = 1 << 16;
 
-export async function rewriteCsv(job: CsvRewrite): Promise<RewrittenCsv> {
-  const { isValidUtf8, sample } = await surveyBytes(job.path);
-  const encoding = job.encoding ?? encodingOf(sample);
-  const chunks = after(job.dialect.dataOffset, textChunks(job.path, encoding));
+export async function rewriteCsv(job: CsvRewrite | CsvSurvey): Promise<RewrittenCsv> {
+  if (job.to === 'nothing') return surveyBytes(job.path);
+  const survey = (job.encoding ?? UTF8) === UTF8 ? await surveyBytes(job.path) : undefined;
+  const encoding = job.encoding ?? survey!.encoding;
+  const chunks = (): AsyncIterable<string> => after(job.dialect.dataOffset, textChunks(job.path, encoding));
   // A decoder puts U+FFFD for bytes that it cannot read, but valid UTF-8 may hold that character too.
-  const mayBeDamaged = !(encoding === UTF8 && isValidUtf8);
-  if (job.to === 'rows') return { encoding, rowFile: await writeRows(job, chunks, mayBeDamaged && encoding) };
+  const mayBeDamaged = !(encoding === UTF8 && survey?.isValidUtf8);
+  if (job.to === 'rows') {
+    const dialect = (await hasStrayQuotes(job.dialect, chunks)) ? { ...job.dialect, quotes: false } : job.dialect;
+    return { encoding, rowFile: await writeRows({ ...job, dialect }, chunks(), mayBeDamaged && encoding) };
+  }
 
   const isDamaged = isCodePage(encoding)
     ? await writeRecoded(job, encoding)
-    : await writeText(job, chunks, mayBeDamaged);
+    : await writeText(job, chunks(), mayBeDamaged);
   return isDamaged ? rewriteCsv({ ...job, to: 'rows' }) : { encoding };
 }
 
@@ -70,21 +80,26 @@ async function writeRecoded({ path, target, dialect }: CsvRewrite, encoding: str
   return codePage.isDamaged;
 }
 
-/** Checks the whole file as UTF-8, and takes a sample from the first line on that is more than ASCII. */
-async function surveyBytes(path: string): Promise<{ isValidUtf8: boolean; sample: Buffer }> {
+/** Checks the whole file as UTF-8, and else tells its encoding from the first words that are more than ASCII. */
+async function surveyBytes(path: string): Promise<{ isValidUtf8: boolean; encoding: string }> {
   const decoder = new TextDecoder(UTF8, { fatal: true });
   let isValidUtf8 = true;
-  let sample = '';
-  for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+  const check = (bytes?: Buffer): void => {
     try {
-      if (isValidUtf8) decoder.decode(bytes, { stream: true });
+      if (isValidUtf8) decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
       isValidUtf8 = false;
     }
+  };
+  let sample = '';
+  for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+    check(bytes);
     const text = sample.length < SAMPLE_BYTES && !isAscii(bytes) ? bytes.toString('latin1') : '';
     for (const [word] of text.matchAll(/[a-z]{0,20}[\x80-\xff][a-z\x80-\xff]{0,200}/gi)) sample += `${word} `;
     if (!isValidUtf8 && sample.length >= SAMPLE_BYTES) break;
   }
+  // A last byte may look like the start of a letter.
+  check();
   // UTF-8 with a few damaged places stays UTF-8: read as a code page, all its other letters would be garbled.
   const words = sample
     .split(' ', 5000)
@@ -93,7 +108,7 @@ async function surveyBytes(path: string): Promise<{ isValidUtf8: boolean; sample
   const isMostlyUtf8 = 2 * words.filter((word) => isUtf8(word)).length >= words.length;
   return {
     isValidUtf8,
-    sample: Buffer.from(isValidUtf8 || isMostlyUtf8 ? '' : sample.slice(0, SAMPLE_BYTES), 'latin1'),
+    encoding: isValidUtf8 || isMostlyUtf8 ? UTF8 : encodingOf(Buffer.from(sample.slice(0, SAMPLE_BYTES), 'latin1')),
   };
 }
 
@@ -102,6 +117,32 @@ async function* after(offset: number, chunks: AsyncIterable<string>): AsyncGener
     yield chunk.slice(offset);
     offset = Math.max(offset - chunk.length, 0);
   }
+}
+
+/** What `findDialect` asks of the first rows, asked of all. */
+async function hasStrayQuotes(dialect: Dialect, chunks: () => AsyncIterable<string>): Promise<boolean> {
+  const hasRecord = async (syntax: Syntax, isSought: (record: CsvRecord) => boolean): Promise<boolean> => {
+    let isFound = false;
+    const splitter = new RecordSplitter(syntax, (record) => !(isFound ||= isSought(record)));
+    for await (const chunk of chunks()) {
+      splitter.push(chunk, false);
+      if (isFound || splitter.rest.length > LIMITS.recordBytes) return true;
+    }
+    splitter.push('', true);
+    return isFound;
+  };
+  const isUneven = ({ cells }: CsvRecord): boolean => cells.length !== dialect.names.length && !isBlankRow(cells);
+  return (
+    dialect.mayHaveStrayQuotes &&
+    (await hasRecord(dialect, (record) => suggestsStrayQuote(record, dialect))) &&
+    !(await hasRecord({ ...dialect, quotes: false }, isUneven))
+  );
+}
+
+/** A line end of the other kind would join two rows, or stick to a cell. Only among several columns is a lone `\r` clearly text. */
+function hasOtherLineEnd(raw: string, { newline, quotes, names }: Dialect): boolean {
+  const other = newline === '\r' ? /\n/ : names.length === 1 ? /\r[^\r\n]/ : undefined;
+  return other !== undefined && other.test(raw) && other.test(quotes ? raw.replace(/"[^"]*"/g, '""') : raw);
 }
 
 async function writeRows(
@@ -120,6 +161,8 @@ async function writeRows(
       throw InputError.of('broken-row', `as on ${MOST_BROKEN_QUOTES} earlier lines, ${BROKEN_QUOTE}`, { file, line });
     }
     if (hasBrokenQuote) return BROKEN_QUOTE;
+    if (hasOtherLineEnd(raw, dialect))
+      return 'has another kind of line end than the first line. Save the whole file with one kind.';
     if (suspectEncoding && raw.includes('\ufffd')) {
       return `has bytes that are not ${suspectEncoding} text. Save the whole file as UTF-8, or write "Encoding: …" in README.txt.`;
     }
