@@ -36,6 +36,7 @@ describe('what the first rows of a CSV file do not show', () => {
     ['one stray quote', `a\tb\n${rows('x\tx\n')}"Big" fish\tz\n`, ['"Big" fish']],
     ['a quoted line break', `a\tb\n${rows('x\tx\n')}"two\nlines"\tz\n`, ['two\nlines']],
     ['a code page, in the last byte', Buffer.from(`b,a\n${rows('x,x\n')}z,café`, 'latin1'), ['café']],
+    ['a fraction among grouped numbers', `a;b\n${rows('1 234;x\n')}1 234,5;z\n`, [1234.5]],
     ['a last line end of another kind', `b,a\r${rows('x,x\r')}z,end\n`, ['end']],
   ])('%s', async (_what, content, values) => {
     const space = freshSpace();
@@ -45,6 +46,7 @@ describe('what the first rows of a CSV file do not show', () => {
 
   test.each([
     ['CRLF after CR', 'a,b\rx,x\rx,x\r\ny,z\r', 4],
+    ['CR and a space after CRLF', 'a,b\r\nx,x\r\nx,x\r\nx,y\r k,z\r\n', 4],
     ['CR after LF, in one column', 'a\nx\ny\rz\n', 3],
   ])('%s makes a bad row', async (_what, content, line) => {
     expect(await freshSpace().refused({ 'a.csv': content })).toMatchObject([{ code: 'broken-row', line }]);

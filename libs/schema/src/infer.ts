@@ -28,6 +28,9 @@ import {
  */
 export type Holds = 'anything' | 'numbers' | 'strings' | 'text';
 
+// `1 234` and `1E5` are codes, until a row past the sample has such a value.
+const WITH_FRACTION = '.{0,40}(?:[.,][0-9]|[eE][+-]).{0,40}';
+
 /** A column that arrives as text, and what is known of its values so far. */
 export class TextColumn {
   private readonly seen = new Set<string>();
@@ -103,7 +106,12 @@ export class TextColumn {
         ('cause' in candidate ||
           (!this.ruledOut.has(idOf(candidate)) && values.some((value) => candidate.witness?.test(value) ?? true))),
     );
-    return chosen ? this.use(chosen) : textReading(column, this.whyText());
+    if (chosen) return this.use(chosen);
+    const awaitsFraction =
+      numbers && values.every(looksNumeric) && !values.some((value) => matches(WITH_FRACTION, value));
+    if (!awaitsFraction) return textReading(column, this.whyText());
+    const misfit = `coalesce(regexp_full_match(${cleaned(column, [...this.seen]).text}, ${literal(WITH_FRACTION)}), false)`;
+    return { ...provisionalText(column, misfit), remarks: this.whyText() };
   }
 
   private readAs(type: PrimitiveType, leniency: Leniency, marks: MarkHints): ColumnReading {

@@ -1,4 +1,5 @@
 import { isAscii } from 'node:buffer';
+import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { exactPath, literal } from '@lakegate/engine';
 import { InputError } from '@lakegate/errors';
@@ -7,6 +8,7 @@ import { locatedRows, plainCells } from '../row-file.js';
 import { decode, encodingOf, encodingRemarks, readHead, UTF8 } from '../text.js';
 import { LINES_PER_BUFFER, safeCutting, type Cutting } from './cuts.js';
 import { findDialect, type Dialect } from './dialect.js';
+import { mixesLineEnds } from './line-ends.js';
 import { isSpaced, UNUSED_CHARACTER } from './records.js';
 import { rewriteCsv, type CsvRewrite, type CsvSurvey, type RewrittenCsv } from './rewrite.js';
 
@@ -60,6 +62,11 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey, RewrittenCsv> = {
       const { rowFile } = await rewrite('text', target);
       if (!rowFile) quick = { path: target, size: (await stat(target)).size, header: false };
     }
+    if (quick) {
+      const isAtHand = quick.path === path && head.length === size;
+      const chunks = isAtHand ? () => [head] : chunksOf(quick);
+      if (await mixesLineEnds(chunks, dialect)) quick = undefined;
+    }
     const cutting = quick && (await safeCutting(quick, dialect, QUICK_LINE_BYTES));
     let isInOnePiece = false;
     const source: Source = {
@@ -95,6 +102,10 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey, RewrittenCsv> = {
     return [source];
   },
 };
+
+function chunksOf({ path, size }: SizedFile): () => AsyncIterable<Buffer> {
+  return () => createReadStream(path, { highWaterMark: Math.min(size + 1, 1 << 20) });
+}
 
 /** Enough whole lines to judge the dialect by. */
 async function headOf(path: string, size: number): Promise<Buffer> {
