@@ -8,22 +8,26 @@ type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
  * drop rows or spaces.
  */
 export async function mixesLineEnds(chunks: () => Chunks, syntax: Syntax): Promise<boolean> {
-  if (!(await hasReturnsAndFeeds(chunks()))) return false;
+  if (await hasOneKindOfBreak(chunks())) return false;
   const ends = new LineEnds(syntax);
   for await (const bytes of chunks()) if (!ends.stayAlike(bytes)) return true;
   // Any further byte shows that a last `\r` stands alone.
   return !ends.stayAlike(Buffer.of(0));
 }
 
-/** Many times quicker than following the quotes. */
-async function hasReturnsAndFeeds(chunks: Chunks): Promise<boolean> {
-  let [hasReturn, hasFeed] = [false, false];
+/** Inside cells or not, which is many times quicker than following the quotes. */
+async function hasOneKindOfBreak(chunks: Chunks): Promise<boolean> {
+  let [returns, pairs, hasLoneFeed, last] = [0, 0, false, 0];
   for await (const bytes of chunks) {
-    hasReturn ||= bytes.includes(RETURN);
-    hasFeed ||= bytes.includes(LINE_FEED);
-    if (hasReturn && hasFeed) return true;
+    for (let at = bytes.indexOf(RETURN); at >= 0; at = bytes.indexOf(RETURN, at + 1)) returns++;
+    for (let at = bytes.indexOf(LINE_FEED); at >= 0 && !hasLoneFeed; at = bytes.indexOf(LINE_FEED, at + 1)) {
+      if ((bytes[at - 1] ?? last) === RETURN) pairs++;
+      else hasLoneFeed = true;
+    }
+    if (hasLoneFeed && returns > 0) return false;
+    last = bytes.at(-1) ?? last;
   }
-  return false;
+  return pairs === 0 || pairs === returns;
 }
 
 class LineEnds {
