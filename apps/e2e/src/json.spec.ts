@@ -31,13 +31,21 @@ describe('JSON as programs write it gives the same table', () => {
   });
 });
 
-test('what stands beside a wrapped list is on every row; an object with two lists is one row', async () => {
-  const [wrapped, single] = [freshSpace(), freshSpace()];
+test('what stands beside a wrapped list is on every row', async () => {
+  const wrapped = freshSpace();
   const ingestion = await wrapped.load({ 'a.json': '{"page": 1, "data": [{"a": 1}, {"a": 2}], "errors": []}' });
   expect(await wrapped.query('FROM data')).toEqual([1, 2].map((a) => ({ a, page: 1, errors: [] })));
   expect(noticesOf(ingestion)).toContain('has its rows in the list "data"');
-  await single.load({ 'a.json': '{"x": [{"a": 1}], "y": [{"b": 2}]}' });
-  expect(await single.query('FROM data')).toEqual([{ x: [{ a: 1 }], y: [{ b: 2 }] }]);
+});
+
+test.each([
+  ['has several lists of objects ("x", "y")', { x: [{ a: 1 }], y: [{ b: 2 }] }],
+  ['has more than 64 kB beside its list "x"', { x: [{ a: 1 }], about: 'word '.repeat(15_000) }],
+])('an object that %s is one row, with a notice', async (cause, object) => {
+  const space = freshSpace();
+  const ingestion = await space.load({ 'a.json': JSON.stringify(object) });
+  expect(await space.query('FROM data')).toEqual([object]);
+  expect(noticesOf(ingestion)).toContain(cause);
 });
 
 test('numbers keep their digits at every depth, and strings are never numbers', async () => {

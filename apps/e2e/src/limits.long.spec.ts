@@ -38,6 +38,12 @@ test.each([
   ['a CSV line', 'a.csv', () => `a,b\n1,2\n3,"${'x'.repeat(100 * MB)}`, 'more than 32 MB'],
   ['a JSON record', 'a.jsonl', () => `{"a":"${'x'.repeat(100 * MB)}"}`, 'more than 32 MB'],
   ['CSV columns', 'a.csv', () => lines(numbered(100_000, (n) => `c${n}`).join()), 'more than 4096 columns'],
+  [
+    'a JSON object with two lists',
+    'a.json',
+    () => JSON.stringify({ data: Array(40).fill({ a: 'x'.repeat(MB) }), included: [{ b: 1 }] }),
+    'has several lists of objects ("data", "included"), so it is one row of more than 32 MB',
+  ],
   ['JSON columns', 'a.jsonl', () => numbered(500_000, (n) => `{"c${n}":1}`).join('\n'), 'more than 4096 columns'],
   ['nesting', 'a.jsonl', () => `{"a":${'['.repeat(MB)}${']'.repeat(MB)}}`, 'more than 32 levels'],
   ['the nesting of metadata', 'meta.json', () => `{"a":${'['.repeat(MB)}${']'.repeat(MB)}}`, 'more than 32 levels'],

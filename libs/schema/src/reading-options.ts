@@ -62,11 +62,11 @@ export function readingOptionsOf(given: Record<string, string> = {}): ReadingOpt
 /** The reverse of `readingOptionsOf`, for one sheet's options. */
 export function speltOptions(options: ReadingOptions = {}): Record<string, string> {
   const entries = KEYWORDS.filter(({ sets }) => READING.includes(sets)).flatMap((keyword): [string, string][] => {
-    const value = options[keyword.sets as keyof ReadingOptions];
+    const value = options[keyword.sets as Exclude<keyof ReadingOptions, 'sheets'>];
     if (value === undefined) return [];
     const choice = keyword.choices?.find((word) => keyword.read(word, new Map()) === value);
     const items = [value].flat();
-    const text = keyword.sets === 'nullValues' ? items.map((one) => `"${one as string}"`).join(', ') : items.join('-');
+    const text = keyword.sets === 'nullValues' ? items.map((one) => `"${one}"`).join(', ') : items.join('-');
     return [[keyword.labels[0]!, choice ?? (text || 'none')]];
   });
   return Object.fromEntries(entries);
