@@ -26,6 +26,13 @@ describe('where a large CSV file is cut', () => {
     await space.load({ 'a.csv': `${filling(cut + 1, '\r\n')}${row}\r\nlast,z\r\n` });
     expect(await space.query(`SELECT a FROM data WHERE b = 'z'`)).toEqual([{ a: value }, { a: 'last' }]);
   });
+
+  test('a file that breaks off inside a quote is refused', async () => {
+    const before = filling(SHARE_BYTES, '\n');
+    expect(
+      await freshSpace().refused({ 'a.csv': `${before}y,"${'z'.repeat(BUFFER_BYTES - (1 << 20))}` }),
+    ).toMatchObject([{ code: 'broken-row', line: before.split('\n').length }]);
+  });
 });
 
 describe('what the first rows of a CSV file do not show', () => {

@@ -39,6 +39,8 @@ export interface Source {
   rows?: string;
   /** Where files of one `kind` can be read as one relation: `rows` of each, with its index in `member`. */
   joinable?: { kind: string; file: SizedFile; rows(files: SizedFile[]): string };
+  /** Where `rows` may lose some without an error: whether the file has just so many. If not, `locate` takes over. */
+  hasRows?(count: number): Promise<boolean>;
   /** Whether an error from reading `rows` is the file's fault, so that `locate` should take over. */
   blames?(error: Error): boolean;
   /** After an error that it blames: true if it has changed how `rows` is read, so that a second try may pass. */

@@ -20,7 +20,7 @@ export interface InputGroup {
 }
 
 function alone(step: Step, input: Input): InputGroup {
-  return { step, first: input, query: (run) => input.query(run) };
+  return { step, first: input, query: (run, countOf) => input.query(run, countOf) };
 }
 
 /** Joins runs of small inputs that have the same columns, in their order. */

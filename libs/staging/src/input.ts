@@ -151,11 +151,17 @@ export class Input {
     );
   }
 
-  /** Runs a query over the rows that are not broken. */
-  async query<Result>(run: (rows: string) => Promise<Result>): Promise<Result> {
+  /** Runs a query over the rows that are not broken. One that keeps them all says with `countOf` how many it got. */
+  async query<Result>(
+    run: (rows: string) => Promise<Result>,
+    countOf?: (result: Result) => number | undefined,
+  ): Promise<Result> {
     while (!this.located && !this.leftOut && this.source.rows) {
       try {
-        return await run(this.source.rows);
+        const result = await run(this.source.rows);
+        const count = countOf?.(result);
+        if (count === undefined || (await this.source.hasRows?.(count)) !== false) return result;
+        break;
       } catch (error) {
         if (!this.source.blames?.(error as Error)) throw error;
         if (!(await this.source.adaptTo?.(error as Error))) break;

@@ -40,7 +40,10 @@ export async function writeTable(
     if (unique.length > 0 || typed.hasOpenDoubts) return undefined;
     const parts = new Map<Input, Part>();
     for (const { step, first, query } of groups) {
-      const part = await query(async (rows) => (first.hasBrokenRows ? undefined : typed.write(step, first, rows)));
+      const part = await query(
+        async (rows) => (first.hasBrokenRows ? undefined : typed.write(step, first, rows)),
+        (written) => written?.rows,
+      );
       if (!part) return undefined;
       parts.set(first, part);
     }

@@ -1,16 +1,15 @@
 import { isAscii } from 'node:buffer';
-import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { exactPath, literal } from '@lakegate/engine';
 import { InputError } from '@lakegate/errors';
-import { sourceColumn, type Reader, type SizedFile, type Source } from '../reader.js';
+import { sourceColumn, type ReadContext, type Reader, type SizedFile, type Source } from '../reader.js';
 import { locatedRows, plainCells } from '../row-file.js';
 import { decode, encodingOf, encodingRemarks, readHead, UTF8 } from '../text.js';
 import { LINES_PER_BUFFER, safeCutting, type Cutting } from './cuts.js';
 import { findDialect, type Dialect } from './dialect.js';
-import { mixesLineEnds } from './line-ends.js';
 import { isSpaced, UNUSED_CHARACTER } from './records.js';
 import { rewriteCsv, type CsvRewrite, type CsvSurvey, type RewrittenCsv } from './rewrite.js';
+import { chunksOf, countCsv, mixesLineEnds, type CsvCount } from './row-ends.js';
 
 const SHORT_HEAD_BYTES = 1 << 16;
 const LONG_HEAD_BYTES = 2 << 20;
@@ -23,12 +22,15 @@ const CUT_BADLY = /^Not implemented Error: The Parallel CSV Reader/;
 const IN_ONE_PIECE = 'csv_in_one_piece';
 
 /** DuckDB parses the file, strictly. Whatever it stumbles on is parsed again in JavaScript, which can name the line. */
-export const csvReader: Reader<CsvRewrite | CsvSurvey, RewrittenCsv> = {
+export const csvReader: Reader<CsvRewrite | CsvSurvey | CsvCount, RewrittenCsv | number | undefined> = {
   format: 'csv',
   extensions: ['csv', 'tsv'],
-  work: rewriteCsv,
+  work: (job) => ('counts' in job ? countCsv(job) : rewriteCsv(job)),
 
-  async open({ name: file, path }, { options, newPath, work, session }) {
+  async open({ name: file, path }, context) {
+    // Each kind of job has its own kind of answer.
+    const { options, newPath, work, session } = context as ReadContext<CsvRewrite | CsvSurvey, RewrittenCsv>;
+    const { work: count } = context as ReadContext<CsvCount, number | undefined>;
     const { size } = await stat(path);
     const head = await headOf(path, size);
     const guessed = encodingOf(head, options.encoding);
@@ -64,7 +66,7 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey, RewrittenCsv> = {
     }
     if (quick) {
       const isAtHand = quick.path === path && head.length === size;
-      const chunks = isAtHand ? () => [head] : chunksOf(quick);
+      const chunks = isAtHand ? () => [head] : () => chunksOf(quick!);
       if (await mixesLineEnds(chunks, dialect)) quick = undefined;
     }
     const cutting = quick && (await safeCutting(quick, dialect, QUICK_LINE_BYTES));
@@ -74,6 +76,7 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey, RewrittenCsv> = {
       ...(quick &&
         cutting && {
           rows: quickRows([quick], dialect, { ...quick, ...cutting }),
+          ...(quick.size >= QUICK_LINE_BYTES && { hasRows: rowCheck(quick, dialect, count) }),
           joinable: {
             kind: JSON.stringify([
               'csv',
@@ -103,8 +106,20 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey, RewrittenCsv> = {
   },
 };
 
-function chunksOf({ path, size }: SizedFile): () => AsyncIterable<Buffer> {
-  return () => createReadStream(path, { highWaterMark: Math.min(size + 1, 1 << 20) });
+/** In a file that outgrows a line of its buffer, DuckDB can drop rows without an error. So they are counted apart. */
+function rowCheck(
+  { header, ...file }: SizedFile & { header: boolean },
+  layout: Dialect,
+  count: (job: CsvCount) => Promise<number | undefined>,
+): Source['hasRows'] {
+  const counted = (counts: CsvCount['counts']): Promise<number | undefined> => count({ counts, file, layout });
+  // It runs beside DuckDB, and a refusal can end the job before anyone awaits it.
+  const first = counted(layout.hasBreaksInCells ? 'rows' : 'lines');
+  first.catch(() => undefined);
+  return async (rows) => {
+    const withHeader = rows + Number(header);
+    return withHeader === (await first) || withHeader === (await counted('rows'));
+  };
 }
 
 /** Enough whole lines to judge the dialect by. */

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import type { SizedFile } from '../reader.js';
-import type { Dialect } from './dialect.js';
-import { RecordSplitter, type Syntax } from './records.js';
+import type { Layout } from './dialect.js';
+import { RecordSplitter } from './records.js';
 
 /** How DuckDB is to read a file. */
 export interface Cutting {
@@ -20,7 +20,6 @@ const NEARBY_BYTES = 1 << 16;
 /** The line before a cut, the one that is cut, and two more. */
 const CHECKED_LINES = 4;
 
-type Layout = Syntax & Pick<Dialect, 'names'>;
 type Check = (nearby: Buffer, cut: number) => boolean;
 
 /**

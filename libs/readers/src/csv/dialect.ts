@@ -19,6 +19,8 @@ export interface Dialect extends Syntax {
   remarks: string[];
 }
 
+export type Layout = Syntax & Pick<Dialect, 'names'>;
+
 /** The start of a file as text. */
 export interface Head {
   text: string;
