@@ -36,7 +36,7 @@ export function findHeader<Row extends TopRow>(
   if (start > 0) {
     const title = shown(rows[0]!.cells.find(isFilled)!);
     header.remarks.push(
-      `has its header on line ${first.line}; the ${counted(start, 'line')} above it, from ${title} on, hold no data and were passed over.`,
+      `has its header on line ${first.line}; what stands above it (${counted(start, 'line')}, from ${title} on) is no data and was passed over.`,
     );
   }
   if (first !== last) {
