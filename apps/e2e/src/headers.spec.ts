@@ -51,6 +51,15 @@ test.each([
   expect(await freshSpace().refused({ 'a.csv': lines(...rows) })).toMatchObject([{ code: 'header', line: 2 }]);
 });
 
+test('numbers that could be years or amounts are refused until the header is declared', async () => {
+  const rows = [',amount,amount', 'x,2000,1950', 'y,1800,2200', 'z,950,3100'];
+  expect(await freshSpace().refused({ 'a.csv': lines(...rows) })).toMatchObject([{ code: 'header', line: 2 }]);
+  expect(await load(rows, { 'Header row': '1' })).toMatchObject({ rows: 3 });
+  expect(await load([',Births,,Deaths,', 'Site,2020,2021,2020,2021', 'y,1800,2200,1700,1600'])).toMatchObject({
+    names: 'Site,Births 2020,Births 2021,Deaths 2020,Deaths 2021',
+  });
+});
+
 test('the report gives a range of header rows as it is written', async () => {
   const space = freshSpace();
   const files = { 'a.csv': lines('Site,a,b,c,d', 'name,m,s,kg,kg', ...DATA) };

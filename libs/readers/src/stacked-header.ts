@@ -61,6 +61,12 @@ export function namesIndex(header: readonly TopRow[], [row, ...rest]: readonly T
   return isShort(row) && row.cells.slice(0, width).every(isWord) && !rest.some(isShort);
 }
 
+/** Years as names repeat under each group, or stand above numbers of another size. */
+function mayBeAmounts(cells: string[], columns: number[], data: readonly TopRow[]): boolean {
+  const hasTheirSize = (column: number): boolean => sampleOf(data, column).some((cell) => /^\d{4}$/.test(cell ?? ''));
+  return cells.every(isYear) && new Set(cells).size === cells.length && columns.some(hasTheirSize);
+}
+
 /**
  * Whether the row under a header's last belongs to it. `doubtful` is a row of words above numbers, which may be units
  * or values such as "none".
@@ -87,6 +93,7 @@ export function continuation(upper: TopRow, lower: TopRow, rest: readonly TopRow
   const names = spread(upper, [], [lower]);
   const grouped = columns.filter((at) => isFilled(names[at]) && [names[at - 1], names[at + 1]].includes(names[at]));
   if (grouped.length > 1) {
+    if (!lacksName && !upper.merges?.size && mayBeAmounts(cellsAt(grouped), grouped, data)) return 'doubtful';
     const mayBeData = !lacksName && cellsAt(grouped).every(isValue) && isFilled(upper.cells[first]);
     if (overNumbers(grouped).length > 1 && !mayBeData) return 'header';
     // Above text, one gap tells little: a blank or repeated name looks like a group, and data may lack a cell.
