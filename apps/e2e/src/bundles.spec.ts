@@ -23,6 +23,16 @@ test('a folder of small files arrives whole, under any names', async () => {
   expect((await space.client.report(id)).tables[0].files.map(({ name }) => name).sort()).toEqual(names.sort());
 });
 
+test('files that would overfill one bundle go in several', async () => {
+  const folder = temporaryFolder(
+    Object.fromEntries(
+      Array.from({ length: 24 }, (_, n) => [`${n}.csv`, lines('n,text', `${n},${'x'.repeat(900_000)}`)]),
+    ),
+  );
+  const { tables } = JSON.parse((await space.cli('ingest', folder, '--table', 'a.medium', '--json')).stdout);
+  expect(tables).toMatchObject([{ rows: 24 }]);
+});
+
 test.each([
   ['a path that leaves the upload', () => tarOf({ name: 'a.csv' }, { name: '../b.csv' })],
   ['a link', () => tarOf({ name: 'a.csv' }, { name: 'b.csv', type: 'symlink', linkname: 'a.csv' })],

@@ -146,6 +146,23 @@ describe('many small files', () => {
     }
   });
 
+  test.each([
+    ['a quote that the next file would close', 'id,code\na,"open\n', 'id,code\nb,shut"\n'],
+    ['such a quote after a space', 'id,code\na, "open\n', 'id,code\nb,shut"\n'],
+    ['a last line without its end', 'id,code\na,1', 'id,code\nb,2'],
+    ['blank lines', 'id,code\r\n\r\na,1\r\n,\r\n"",""\r\n\r\n', 'id,code\r\n\r\n\r\nb,2\r\n'],
+    ['a bare header', 'id,code', '"id","code"\nb,"c""d"\n'],
+  ])('give what each gives alone, with %s', async (_what, first, second) => {
+    const outcome = async (files) => {
+      const space = freshSpace();
+      const { id } = await space.load(files, { onError: 'quarantine', types: { code: 'VARCHAR' } });
+      const counts = (await space.client.report(id)).tables[0].files.filter((file) => /^f0[012]/.test(file.name));
+      return { counts, cells: (await space.cells()).filter(([key]) => !/^(\d+|last)$/.test(key)) };
+    };
+    const all = many({ 1: first, 2: second });
+    expect(await outcome(all)).toEqual(await outcome(Object.fromEntries(Object.entries(all).slice(0, 3))));
+  });
+
   test('name the one that is broken', async () => {
     const errors = await freshSpace().refused(many({ 17: lines('id,code', 'a,1', 'b,2', 'c,3,extra', 'd,4') }));
     expect(errors).toMatchObject([{ file: name(17), line: 4 }]);

@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { lines, ownServer } from '@lakegate/testing';
+import { lines, ownServer, temporaryFolder } from '@lakegate/testing';
 import { zipSync } from 'fflate';
 
 // A refusal that took the input in whole would end this server, or outlast the test's time limit.
@@ -76,6 +76,16 @@ test('the limit on files counts those inside archives', async () => {
     { code: 'limit', file: 'b.zip', message: expect.stringContaining('more than 100,000 files') },
   ]);
 });
+
+test('thousands of files are loaded without their text staying in memory', async () => {
+  const content = lines(
+    'number_of_the_sample,name_of_the_station',
+    ...numbered(300, (n) => `${n},${'Σ'.padEnd(220, 'x')}`),
+  );
+  const folder = temporaryFolder(Object.fromEntries(numbered(3000, (n) => [`${n}.csv`, content])));
+  const { stdout } = await space.cli('ingest', folder, '--table', 'tables.samples', '--json');
+  expect(JSON.parse(stdout).tables).toMatchObject([{ rows: 900_000 }]);
+}, 120_000);
 
 test('a table too wide for the engine’s memory is refused with the setting to raise', async () => {
   const row = (letter: string): string => numbered(4096, (n: number) => letter + n).join();

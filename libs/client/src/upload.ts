@@ -4,8 +4,9 @@ import pMap from 'p-map';
 import type { LakegateClient } from './client.js';
 import type { LocalFile } from './local-files.js';
 
-// Together they stay below the gateway's limits for a bundle.
-const [SMALL_BYTES, BUNDLED_FILES] = [64 << 10, 250];
+const SMALL_BYTES = 1 << 20;
+// Below the gateway's limits, and little to send again after a lost connection.
+const [BUNDLED_BYTES, BUNDLED_FILES] = [4 << 20, 250];
 
 function changed(path: string): Error {
   return new Error(`${path} changed during its upload, so nothing was committed. Try again once it is written.`);
@@ -28,10 +29,22 @@ export async function uploadFiles(
   const small = files.filter(({ size }) => size <= SMALL_BYTES);
   const bundled = new Set(small.length > 4 ? small : []);
   const sendings = files.flatMap((file) => (bundled.has(file) ? [] : () => sendAlone(client, id, file, count)));
-  for (let start = 0; start < bundled.size; start += BUNDLED_FILES) {
-    sendings.push(() => sendBundle(client, id, small.slice(start, start + BUNDLED_FILES), count));
-  }
+  for (const bundle of bundlesOf(bundled)) sendings.push(() => sendBundle(client, id, bundle, count));
   await pMap(sendings, (send) => send(), { concurrency: 8 });
+}
+
+function bundlesOf(files: Iterable<LocalFile>): LocalFile[][] {
+  const bundles: LocalFile[][] = [];
+  let bytes = Infinity;
+  for (const file of files) {
+    if (bytes + file.size > BUNDLED_BYTES || bundles.at(-1)!.length === BUNDLED_FILES) {
+      bundles.push([]);
+      bytes = 0;
+    }
+    bundles.at(-1)!.push(file);
+    bytes += file.size;
+  }
+  return bundles;
 }
 
 type Count = (bytes: number, wholeFiles?: number) => void;

@@ -37,8 +37,15 @@ export interface Source {
   columns: SourceColumn[];
   /** Every row in the file's order, the quickest way. Absent if the file is known to have broken rows. */
   rows?: string;
-  /** Where files of one `kind` can be read as one relation: `rows` of each, with its index in `member`. */
-  joinable?: { kind: string; file: SizedFile; rows(files: SizedFile[]): string };
+  /**
+   * Where small files of one `kind` can be read as one: the `rows` of each in turn, and how many each should give.
+   * Undefined if one of them must be read alone.
+   */
+  joinable?: {
+    kind: string;
+    file: SizedFile;
+    join(files: SizedFile[]): Promise<{ rows: string; counts: number[] } | undefined>;
+  };
   /** Where `rows` may lose some without an error: whether the file has just so many. If not, `locate` takes over. */
   hasRows?(count: number): Promise<boolean>;
   /** Whether an error from reading `rows` is the file's fault, so that `locate` should take over. */

@@ -7,7 +7,9 @@ import type { Step } from './table-plan.js';
 /** Up to this many files are each read on their own. */
 export const FEW_FILES = 20;
 const SMALL_BYTES = 512 << 10;
-const MOST_MEMBERS = 250;
+const MOST_MEMBERS = 4000;
+/** Where each member needs its own part of the statement. */
+const MOST_UNITED = 250;
 
 /** Inputs that one statement checks and writes. For a small file, planning that statement costs far more than its rows. */
 export interface InputGroup {
@@ -53,32 +55,43 @@ async function join(session: Session, step: Step, members: Input[]): Promise<Inp
   const first = members[0]!;
   if (members.length === 1) return [alone(step, first)];
   const table = `group_${randomBytes(8).toString('hex')}`;
-  try {
-    await session.run(`CREATE TEMP TABLE ${table} AS ${rowsOf(members)}`);
-  } catch (error) {
-    if (!members.some(({ source }) => source.blames?.(error as Error))) throw error;
-    const half = members.length >> 1;
-    return [
-      ...(await join(session, step, members.slice(0, half))),
-      ...(await join(session, step, members.slice(half))),
-    ];
-  }
-  const counts = new Map(members.map((input) => [input, 0]));
-  const found = await session.rows<{ member: number; count: string }>(
-    `SELECT member::INTEGER AS member, count(*) AS count FROM ${table} GROUP BY ALL`,
+  const isOneKind = members.every(
+    ({ source }) => source.joinable && source.joinable.kind === first.source.joinable?.kind,
   );
-  for (const { member, count } of found) counts.set(members[member]!, Number(count));
-  return [{ step, first, counts, query: (run) => run(table) }];
+  const found = await (isOneKind ? readAsOne : readEach)(session, table, members).catch((error: unknown) => {
+    if (!members.some(({ source }) => source.blames?.(error as Error))) throw error;
+  });
+  if (found) {
+    const counts = new Map(members.map((input, index) => [input, found[index]!]));
+    return [{ step, first, counts, query: (run) => run(table) }];
+  }
+  const half = members.length >> 1;
+  return [...(await join(session, step, members.slice(0, half))), ...(await join(session, step, members.slice(half)))];
 }
 
-function rowsOf(members: Input[]): string {
-  const { columns, source } = members[0]!;
-  const names = columns.map(({ sql }) => sql).join(', ');
-  const files = members.flatMap(({ source: { joinable } }) =>
-    joinable && joinable.kind === source.joinable?.kind ? joinable.file : [],
+/** Fills the table, and gives each member's rows. Undefined if the engine and the reader count them differently. */
+async function readAsOne(session: Session, table: string, members: Input[]): Promise<number[] | undefined> {
+  const joined = await members[0]!.source.joinable!.join(members.map(({ source }) => source.joinable!.file));
+  if (!joined) return undefined;
+  await session.run(`CREATE TEMP TABLE ${table} AS SELECT ${namesOf(members)} FROM ${joined.rows}`);
+  if ((await session.count(table)) === joined.counts.reduce((sum, count) => sum + count)) return joined.counts;
+  await session.run(`DROP TABLE ${table}`);
+  return undefined;
+}
+
+async function readEach(session: Session, table: string, members: Input[]): Promise<number[] | undefined> {
+  if (members.length > MOST_UNITED) return undefined;
+  const names = namesOf(members);
+  const rows = members.map(({ source }, index) => `SELECT ${index} AS member, ${names} FROM ${source.rows}`);
+  await session.run(`CREATE TEMP TABLE ${table} AS ${rows.join(' UNION ALL ')}`);
+  const found = await session.rows<{ member: number; count: string }>(
+    `SELECT member, count(*) AS count FROM ${table} GROUP BY ALL`,
   );
-  if (files.length === members.length) return `SELECT member, ${names} FROM ${source.joinable!.rows(files)}`;
-  return members
-    .map((input, index) => `SELECT ${index} AS member, ${names} FROM ${input.source.rows}`)
-    .join(' UNION ALL ');
+  const counts = members.map(() => 0);
+  for (const { member, count } of found) counts[member] = Number(count);
+  return counts;
+}
+
+function namesOf([first]: Input[]): string {
+  return first!.columns.map(({ sql }) => sql).join(', ');
 }

@@ -64,7 +64,7 @@ export class Input {
     const declared = options.headerRow === 0 && options.names?.length === source.columns.length ? options.names : [];
     const columns = source.columns.map((column, index) => {
       const name = column.name || (declared[index] ?? '');
-      return { ...column, name, header: name, sql: sourceColumn(index), isUnnamed: !name.trim() };
+      return { header: name, sql: sourceColumn(index), isUnnamed: !name.trim(), ...column, name };
     });
     // The geometry has first claim on its name.
     const claimants = columns.toSorted((a, b) => Number(b.isGeometry ?? false) - Number(a.isGeometry ?? false));
@@ -112,12 +112,22 @@ export class Input {
     return findColumn(this.clear.columns, name) !== undefined;
   }
 
+  hasNamesOf({ columns }: Input): boolean {
+    const isSame = ({ name, isUnnamed }: InputColumn, at: number): boolean =>
+      name === columns[at]!.name && isUnnamed === columns[at]!.isUnnamed;
+    return this.columns.length === columns.length && this.columns.every(isSame);
+  }
+
   /** Gives the inputs' columns the names that the table, or an earlier input, has for the same headers. */
   static alignNames(inputs: Input[], stored: Named[]): void {
     const known = new Map(stored.map((column) => [column.name, column]));
+    let last: { headers: string; names: string[] } | undefined;
     for (const input of inputs) {
       const { job, clear, options, masks } = input;
-      for (const [index, name] of matchedNames(clear.columns, [...known.values()]).entries()) {
+      // Thousands of files may have one header.
+      const headers = JSON.stringify(clear.columns, ['name', 'header']);
+      if (last?.headers !== headers) last = { headers, names: matchedNames(clear.columns, [...known.values()]) };
+      for (const [index, name] of last.names.entries()) {
         const column = Object.assign(clear.columns[index]!, { name });
         if (!known.has(name)) known.set(name, column);
       }

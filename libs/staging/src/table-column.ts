@@ -87,13 +87,13 @@ export class TableColumn {
     readonly stored: { field: Field; type: 'binding' | 'preferred' | 'open' } | undefined,
   ) {}
 
-  variantFor(input: Input, column: InputColumn): Variant {
+  variantFor(input: Input, column: InputColumn, dialect: string): Variant {
     this.isUnnamed &&= column.isUnnamed;
     this.isGeometry ||= column.isGeometry ?? false;
-    if (columnKey(column.header) !== columnKey(this.name)) this.header ??= column.header;
+    if (column.header !== this.name && columnKey(column.header) !== columnKey(this.name)) this.header ??= column.header;
     this.description ??= column.description;
-    const dialect = JSON.stringify([input.source.semicolons, input.options]);
-    const key = JSON.stringify([dialect, column.type, column.holds, input.spellings?.get(columnKey(this.name))]);
+    const particulars = [column.type, column.holds, input.spellings?.get(columnKey(this.name))];
+    const key = particulars.some(Boolean) ? dialect + JSON.stringify(particulars) : dialect;
     if (!this.variants.has(key)) this.variants.set(key, new Variant(this, dialect, column.type, column, input));
     return this.variants.get(key)!;
   }

@@ -57,9 +57,13 @@ export class TableColumns {
 
     if (!startsAfresh) for (const { name } of stored.fields) columnNamed(name);
     for (const input of steps.flatMap(({ inputs }) => inputs)) {
+      const dialect = JSON.stringify([input.source.semicolons, input.options]);
       this.bindings.set(
         input,
-        input.columns.map((source) => ({ source, variant: columnNamed(source.name).variantFor(input, source) })),
+        input.columns.map((source) => ({
+          source,
+          variant: columnNamed(source.name).variantFor(input, source, dialect),
+        })),
       );
     }
     for (const { name, type } of steps.flatMap(({ mode }) => modeColumns(mode, stored.name, contract.modeColumns))) {

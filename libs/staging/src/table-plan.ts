@@ -195,6 +195,7 @@ export function checkAlike(stored: StoredTable, [first, ...others]: Input[]): vo
   const expected = keysOf(first!);
   for (const other of others) {
     if (other.source.family && other.source.family === first!.source.family) continue;
+    if (other.hasNamesOf(first!)) continue;
     const present = keysOf(other);
     const only = (input: Input, absent: Set<string>): string[] =>
       input.columns
@@ -225,10 +226,13 @@ export function checkPlan(job: Job, plan: TablePlan, contractFile: string | unde
   if (ifSnapshot !== undefined && ifSnapshot !== String(stored.metadata?.['current-snapshot-id'] ?? '')) {
     throw InputError.of('table-changed', `${table} has changed since these rows were made from it. Make them again.`);
   }
-  const inFiles = steps.flatMap(({ inputs }) => inputs.flatMap(({ clear }) => clear.columns));
-  const known = new Set([...inFiles, ...stored.fields].map(({ name }) => columnKey(name)));
+  const inFiles = new Set(
+    steps.flatMap(({ inputs }) => inputs.flatMap(({ clear }) => clear.columns.map(({ name }) => name))),
+  );
+  const names = [...new Set([...inFiles, ...stored.fields.map(({ name }) => name)])];
+  const known = new Set(names.map(columnKey));
   const remembered = new Set(namesIn(stored.contract).map(columnKey));
-  const choices = listed([...new Set([...inFiles, ...stored.fields].map(({ name }) => shown(name)))]);
+  const choices = listed(names.map((name) => shown(name)));
   const unknown = namesIn(contract).filter((name) => !known.has(columnKey(name)) && !remembered.has(columnKey(name)));
   const problems = unknown.map((column) =>
     problem('unknown-column', `is declared, but ${table} has no such column. Correct the name: it has ${choices}.`, {
@@ -259,8 +263,8 @@ export function checkPlan(job: Job, plan: TablePlan, contractFile: string | unde
   if (
     stored.metadata &&
     !replaces &&
-    inFiles.length > 0 &&
-    !inFiles.some(({ name }) => storedKeys.has(columnKey(name)))
+    inFiles.size > 0 &&
+    ![...inFiles].some((name) => storedKeys.has(columnKey(name)))
   ) {
     const fix = 'Load it into another table, or replace this one with the mode replace.';
     problems.push(

@@ -7,9 +7,10 @@ import { locatedRows, plainCells } from '../row-file.js';
 import { decode, encodingOf, encodingRemarks, readHead, UTF8 } from '../text.js';
 import { LINES_PER_BUFFER, safeCutting, type Cutting } from './cuts.js';
 import { findDialect, type Dialect } from './dialect.js';
+import { joinCsv, type CsvJoin, type JoinedCsv } from './join.js';
 import { isSpaced, UNUSED_CHARACTER } from './records.js';
 import { rewriteCsv, type CsvRewrite, type CsvSurvey, type RewrittenCsv } from './rewrite.js';
-import { chunksOf, countCsv, mixesLineEnds, type CsvCount } from './row-ends.js';
+import { countCsv, mixesLineEnds, type CsvCount } from './row-ends.js';
 
 const SHORT_HEAD_BYTES = 1 << 16;
 const LONG_HEAD_BYTES = 2 << 20;
@@ -22,10 +23,13 @@ const CUT_BADLY = /^Not implemented Error: The Parallel CSV Reader/;
 const IN_ONE_PIECE = 'csv_in_one_piece';
 
 /** DuckDB parses the file, strictly. Whatever it stumbles on is parsed again in JavaScript, which can name the line. */
-export const csvReader: Reader<CsvRewrite | CsvSurvey | CsvCount, RewrittenCsv | number | undefined> = {
+export const csvReader: Reader<
+  CsvRewrite | CsvSurvey | CsvCount | CsvJoin,
+  RewrittenCsv | JoinedCsv | number | undefined
+> = {
   format: 'csv',
   extensions: ['csv', 'tsv'],
-  work: (job) => ('counts' in job ? countCsv(job) : rewriteCsv(job)),
+  work: (job) => ('counts' in job ? countCsv(job) : 'members' in job ? joinCsv(job) : rewriteCsv(job)),
 
   async open({ name: file, path }, context) {
     // Each kind of job has its own kind of answer.
@@ -37,7 +41,10 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey | CsvCount, RewrittenCsv |
     // A code page, or UTF-8 with a damaged place, is told better from the whole file's words than from its head.
     const isDoubtful = options.encoding === undefined && !guessed.startsWith('utf');
     const headEncoding = isDoubtful ? (await work({ to: 'nothing', path })).encoding : guessed;
-    const dialect = findDialect({ text: decode(head, headEncoding), isWholeFile: head.length === size }, options, file);
+    // A commit keeps all its sources, so none may hold on to its head: neither in a closure, nor by a slice of its text.
+    const dialect = structuredClone(
+      findDialect({ text: decode(head, headEncoding), isWholeFile: head.length === size }, options, file),
+    );
     if (isDoubtful && dialect.names.some((name) => name.includes('\ufffd'))) {
       const cause = `has a header with bytes that are not ${headEncoding} text, as the rest is.`;
       throw InputError.of('encoding', `${cause} Save the whole file as UTF-8.`, { file });
@@ -64,11 +71,8 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey | CsvCount, RewrittenCsv |
       const { rowFile } = await rewrite('text', target);
       if (!rowFile) quick = { path: target, size: (await stat(target)).size, header: false };
     }
-    if (quick) {
-      const isAtHand = quick.path === path && head.length === size;
-      const chunks = isAtHand ? () => [head] : () => chunksOf(quick!);
-      if (await mixesLineEnds(chunks, dialect)) quick = undefined;
-    }
+    const isAtHand = quick?.path === path && head.length === size;
+    if (quick && (await mixesLineEnds(isAtHand ? head : quick, dialect))) quick = undefined;
     const cutting = quick && (await safeCutting(quick, dialect, QUICK_LINE_BYTES));
     let isInOnePiece = false;
     const source: Source = {
@@ -77,18 +81,7 @@ export const csvReader: Reader<CsvRewrite | CsvSurvey | CsvCount, RewrittenCsv |
         cutting && {
           rows: quickRows([quick], dialect, { ...quick, ...cutting }),
           ...(quick.size >= QUICK_LINE_BYTES && { hasRows: rowCheck(quick, dialect, count) }),
-          joinable: {
-            kind: JSON.stringify([
-              'csv',
-              dialect.names.length,
-              dialect.separator,
-              dialect.quotes,
-              dialect.mayHaveStrayQuotes,
-              quick.header,
-            ]),
-            file: quick,
-            rows: (files) => quickRows(files, dialect, { ...quick, ...cutting }, 'file_index AS member,'),
-          },
+          joinable: joinableOf(quick, dialect, cutting, context as ReadContext<CsvJoin, JoinedCsv | undefined>),
         }),
       blames: ({ message }) =>
         /^(Invalid Input|Conversion) Error:.*(CSV|line)/is.test(message) || CUT_BADLY.test(message),
@@ -122,6 +115,23 @@ function rowCheck(
   };
 }
 
+function joinableOf(
+  { header, ...file }: SizedFile & { header: boolean },
+  layout: Dialect,
+  cutting: Cutting,
+  { work, newPath }: ReadContext<CsvJoin, JoinedCsv | undefined>,
+): Source['joinable'] {
+  const { names, separator, quotes, mayHaveStrayQuotes } = layout;
+  return {
+    kind: JSON.stringify(['csv', names.length, separator, quotes, mayHaveStrayQuotes, header]),
+    file,
+    async join(members) {
+      const joined = await work({ members, header, layout, folder: newPath() });
+      return joined && { rows: quickRows(joined.pieces, layout, { ...cutting, header }), counts: joined.counts };
+    },
+  };
+}
+
 /** Enough whole lines to judge the dialect by. */
 async function headOf(path: string, size: number): Promise<Buffer> {
   const short = await readHead(path, Math.min(size, SHORT_HEAD_BYTES));
@@ -135,7 +145,6 @@ function quickRows(
   files: SizedFile[],
   { names, separator, quotes, newline, mayHaveStrayQuotes }: Dialect,
   { header, lineBytes, isParallel }: Cutting & { header: boolean },
-  others = '',
 ): string {
   const size = Math.max(...files.map((file) => file.size));
   const columns = names.map((_name, index) => sourceColumn(index));
@@ -157,5 +166,5 @@ function quickRows(
   const kept = mayHaveStrayQuotes
     ? `CASE WHEN contains(concat(${all}), ${literal(newline)}) AND contains(concat(${all}), '\t') THEN error('A CSV cell may hold rows') ELSE ${isFilled} END`
     : isFilled;
-  return `(SELECT ${others} ${cells} FROM ${parsed} AS parsed WHERE ${kept})`;
+  return `(SELECT ${cells} FROM ${parsed} AS parsed WHERE ${kept})`;
 }

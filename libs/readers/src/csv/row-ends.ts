@@ -16,14 +16,17 @@ export interface CsvCount {
   layout: Layout;
 }
 
-export function chunksOf({ path, size }: SizedFile): AsyncIterable<Buffer> {
+function chunksOf({ path, size }: SizedFile): AsyncIterable<Buffer> {
   return createReadStream(path, { highWaterMark: Math.min(size + 1, CHUNK_BYTES) });
 }
 
 /** With the header. Blank rows count only as lines. Undefined where no count is to be trusted, as when a quote stays open. */
-export async function countCsv({ counts, file, layout }: CsvCount): Promise<number | undefined> {
-  if (counts === 'lines') return countLines(chunksOf(file), layout);
-  const { filledRows, isInQuotes } = await RowEnds.of(chunksOf(file), layout);
+export function countCsv({ counts, file, layout }: CsvCount): Promise<number | undefined> {
+  return (counts === 'lines' ? countLines : countRows)(chunksOf(file), layout);
+}
+
+export async function countRows(chunks: Chunks, layout: Layout): Promise<number | undefined> {
+  const { filledRows, isInQuotes } = await RowEnds.of(chunks, layout);
   return isInQuotes ? undefined : filledRows;
 }
 
@@ -46,7 +49,8 @@ async function countLines(chunks: Chunks, layout: Layout): Promise<number | unde
  * Whether a row ends otherwise than with the first line break. DuckDB mostly fails on such a file, but may instead
  * drop rows or spaces.
  */
-export async function mixesLineEnds(chunks: () => Chunks, layout: Layout): Promise<boolean> {
+export async function mixesLineEnds(file: SizedFile | Buffer, layout: Layout): Promise<boolean> {
+  const chunks = (): Chunks => (Buffer.isBuffer(file) ? [file] : chunksOf(file));
   return !(await hasOneKindOfBreak(chunks())) && (await RowEnds.of(chunks(), layout)).areMixed;
 }
 
