@@ -35,6 +35,45 @@ describe('where a large CSV file is cut', () => {
   });
 });
 
+describe('a quote that stays open takes no rows with it', () => {
+  // A line break in a cell and an error make DuckDB read on one thread, and it then reports no open quote.
+  const OPEN = lines('a,b', '"two\nlines",1', 'x,2', '"open,3', 'y,4');
+  const OPEN_AFTER_PLAIN = lines('a,b', 'x,2', '"open,3', 'y,4');
+  const sound = (count) =>
+    Array.from({ length: count }, (_, n) => [`s${n}.csv`, `${n % 2 ? 'Title\n\n' : ''}a,b\ns,${n}\n`]);
+
+  test('in a small file', async () => {
+    expect(await freshSpace().refused({ 'a.csv': OPEN })).toMatchObject([{ code: 'broken-row', line: 5 }]);
+  });
+
+  test('under a rule that spans rows', async () => {
+    const files = { 'a.csv': OPEN, 'README.txt': lines('Schema:', '- b (BIGINT, unique)') };
+    expect(await freshSpace().refused(files)).toMatchObject([{ code: 'broken-row', line: 5 }]);
+  });
+
+  test.each([0, 30])('after another file’s bad row, and beside %i sound files', async (count) => {
+    const space = freshSpace();
+    const files = { 'a.csv': OPEN, 'b.csv': OPEN_AFTER_PLAIN, ...Object.fromEntries(sound(count)) };
+    const { tables } = await space.load(files, { onError: 'quarantine' });
+    expect(tables[0]).toMatchObject({ rows: 5 + count, quarantined: 2 });
+  });
+});
+
+test.each([
+  ['', 0],
+  ['too,many,cells\n', 1],
+])('a space before a quote is passed over, whether or not %j follows', async (end, quarantined) => {
+  const space = freshSpace();
+  const content = lines('a,b', 'x,y', 'x,y', '1, "Lee, A."', ' "2","said, ""so"" "', '3,5" "x"') + end;
+  const { tables } = await space.load({ 'a.csv': content }, { onError: 'quarantine' });
+  expect(tables[0]).toMatchObject({ quarantined });
+  expect((await space.cells()).slice(2)).toEqual([
+    ['1', 'Lee, A.'],
+    ['2', 'said, "so" '],
+    ['3', '5" "x"'],
+  ]);
+});
+
 describe('what the first rows of a CSV file do not show', () => {
   const rows = (row: string): string => row.repeat(20_000);
 

@@ -72,10 +72,14 @@ export class Findings {
     const { session } = this.job;
     const checks = [...typeChecks(this.columns, this.plan, input), ...ruleChecks(this.columns, step, input)];
     const isBad = `CASE WHEN false THEN true ${checks.map(({ broken }) => `WHEN ${broken} THEN true`).join(' ')} END`;
-    const badRows = await input.query((rows) =>
-      session.count(`(FROM ${this.typed.aligned(input, rows)} WHERE ${isBad} LIMIT 1)`),
+    const [tally] = await input.query(
+      (rows) =>
+        session.rows<{ total: string; bad: string }>(
+          `SELECT count(*) AS total, count(${isBad}) AS bad FROM ${this.typed.aligned(input, rows)}`,
+        ),
+      ([tally]) => Number(tally!.total),
     );
-    if (badRows === 0 && !input.hasBrokenRows) return;
+    if (Number(tally!.bad) === 0 && !input.hasBrokenRows) return;
 
     const found = checks.map(({ name: rule, broken, complaint, variant }) => {
       const kind = this.kindOf({ rule, column: variant.column.name, complaint });

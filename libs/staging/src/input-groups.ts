@@ -65,6 +65,7 @@ async function join(session: Session, step: Step, members: Input[]): Promise<Inp
     const counts = new Map(members.map((input, index) => [input, found[index]!]));
     return [{ step, first, counts, query: (run) => run(table) }];
   }
+  await session.run(`DROP TABLE IF EXISTS ${table}`);
   const half = members.length >> 1;
   return [...(await join(session, step, members.slice(0, half))), ...(await join(session, step, members.slice(half)))];
 }
@@ -74,11 +75,10 @@ async function readAsOne(session: Session, table: string, members: Input[]): Pro
   const joined = await members[0]!.source.joinable!.join(members.map(({ source }) => source.joinable!.file));
   if (!joined) return undefined;
   await session.run(`CREATE TEMP TABLE ${table} AS SELECT ${namesOf(members)} FROM ${joined.rows}`);
-  if ((await session.count(table)) === joined.counts.reduce((sum, count) => sum + count)) return joined.counts;
-  await session.run(`DROP TABLE ${table}`);
-  return undefined;
+  return (await session.count(table)) === joined.counts.reduce((sum, count) => sum + count) ? joined.counts : undefined;
 }
 
+/** As `readAsOne`, for files that no reader joins. */
 async function readEach(session: Session, table: string, members: Input[]): Promise<number[] | undefined> {
   if (members.length > MOST_UNITED) return undefined;
   const names = namesOf(members);
@@ -89,6 +89,8 @@ async function readEach(session: Session, table: string, members: Input[]): Prom
   );
   const counts = members.map(() => 0);
   for (const { member, count } of found) counts[member] = Number(count);
+  for (const [index, { source }] of members.entries())
+    if ((await source.hasRows?.(counts[index]!)) === false) return undefined;
   return counts;
 }
 

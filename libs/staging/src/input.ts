@@ -161,7 +161,7 @@ export class Input {
     );
   }
 
-  /** Runs a query over the rows that are not broken. One that keeps them all says with `countOf` how many it got. */
+  /** Runs a query over the rows that are not broken. One that does more than sample them says with `countOf` how many it got. */
   async query<Result>(
     run: (rows: string) => Promise<Result>,
     countOf?: (result: Result) => number | undefined,

@@ -81,8 +81,12 @@ export async function writeTable(
     // The checks must not see a bad row, so the join comes first.
     if (hasBadRows)
       await job.session.run(`CREATE OR REPLACE TEMP TABLE good_rows AS ${withoutRows(input.located!, badRows)}`);
-    const part = await input.query((rows) => typed.write(step, input, hasBadRows ? 'good_rows' : rows));
-    if (!part) throw new Error(`A row of ${input.label} failed a check that it had passed.`);
+    const part = await input.query(
+      (rows) => typed.write(step, input, hasBadRows ? 'good_rows' : rows),
+      (good) => good?.rows,
+    );
+    if (!part || (input.hasBrokenRows && !hasBadRows))
+      throw new Error(`A row of ${input.label} failed a check that it had passed.`);
     written.parts.set(input, part);
   }
   return written;

@@ -80,7 +80,7 @@ export const csvReader: Reader<
       ...(quick &&
         cutting && {
           rows: quickRows([quick], dialect, { ...quick, ...cutting }),
-          ...(quick.size >= QUICK_LINE_BYTES && { hasRows: rowCheck(quick, dialect, count) }),
+          hasRows: rowCheck(quick, dialect, count),
           joinable: joinableOf(quick, dialect, cutting, context as ReadContext<CsvJoin, JoinedCsv | undefined>),
         }),
       blames: ({ message }) =>
@@ -99,12 +99,15 @@ export const csvReader: Reader<
   },
 };
 
-/** In a file that outgrows a line of its buffer, DuckDB can drop rows without an error. So they are counted apart. */
+/** DuckDB can drop rows without an error, at its cuts or after a quote that stays open. So they are counted apart. */
 function rowCheck(
   { header, ...file }: SizedFile & { header: boolean },
   layout: Dialect,
   count: (job: CsvCount) => Promise<number | undefined>,
 ): Source['hasRows'] {
+  // A small file is counted sooner than another thread starts.
+  if (file.size < QUICK_LINE_BYTES)
+    return async (rows) => rows + Number(header) === (await countCsv({ counts: 'rows', file, layout }));
   const counted = (counts: CsvCount['counts']): Promise<number | undefined> => count({ counts, file, layout });
   // It runs beside DuckDB, and a refusal can end the job before anyone awaits it.
   const first = counted(layout.hasBreaksInCells ? 'rows' : 'lines');

@@ -64,7 +64,10 @@ export class RecordSplitter {
         if (isBroken || isStopped) return;
         const raw = text.slice(start, meta.cursor);
         isBroken = errors.length > 0;
-        isStopped = !isBroken && raw !== '' && this.emit(this.withTightQuotes(raw) ?? data[0]!, raw) === false;
+        isStopped =
+          !isBroken &&
+          raw !== '' &&
+          this.emit(this.withTightQuotes(raw) ?? this.withLooseQuotes(raw, data[0]!), raw) === false;
         if (!isBroken) start = meta.cursor;
         if (isBroken || isStopped) parser.abort();
       },
@@ -83,6 +86,17 @@ export class RecordSplitter {
     const { data, errors } = Papa.parse<string[]>(raw, { delimiter, newline });
     if (errors.length > 0) return undefined;
     return data[0]!.map((cell) => (raw.includes(delimiter + cell) ? cell.replace(/^ /, '') : cell));
+  }
+
+  /** DuckDB lets one space stand before a cell's quote. A row must give the same cells, whoever parses it. */
+  private withLooseQuotes(raw: string, cells: string[]): string[] {
+    const { separator, quotes, newline } = this.syntax;
+    if (!quotes || isSpaced(this.syntax) || !raw.includes(' "') || !cells.some((cell) => cell.startsWith(' "')))
+      return cells;
+    const mark = separator.replace(/\W/g, '\\$&');
+    const quotedCell = new RegExp(`(^|${mark}) ?("[^"]*(?:""[^"]*)*")(?= *(?:${mark}|[\\r\\n]|$))`, 'g');
+    const { data, errors } = Papa.parse<string[]>(raw.replace(quotedCell, '$1$2'), { delimiter: separator, newline });
+    return errors.length > 0 ? cells : data[0]!;
   }
 
   private emit(cells: string[], raw: string): boolean | void {
