@@ -51,6 +51,22 @@ test.each([
   expect(await freshSpace().refused({ 'a.csv': lines(...rows) })).toMatchObject([{ code: 'header', line: 2 }]);
 });
 
+test.each([
+  ['a blank line', ['', 'Hull,cold,windy', 'Bari,warm'], 5],
+  ['a cell of two lines', ['Rome,"hot\ndry"', 'Hull,cold,windy', 'Bari,warm'], 6],
+  ['a blank line, at the end', ['', 'Hull,cold,windy'], 5],
+])('a row with a cell too many after %s is a bad row, and no header', async (_what, end, line) => {
+  const content = lines('Site,weather', 'Kiel,wet', 'Oslo,cold', ...end);
+  expect(await freshSpace().refused({ 'a.csv': content })).toMatchObject([{ code: 'broken-row', line }]);
+});
+
+test('details in pairs stay above the header of a wider table', async () => {
+  expect(await load(['Station,Kiel', 'Year,2024', '', 'Site,a,b,c,d', ...DATA])).toMatchObject({
+    names: 'Site,a,b,c,d',
+    rows: 2,
+  });
+});
+
 test('numbers that could be years or amounts are refused until the header is declared', async () => {
   const rows = [',amount,amount', 'x,2000,1950', 'y,1800,2200', 'z,950,3100'];
   expect(await freshSpace().refused({ 'a.csv': lines(...rows) })).toMatchObject([{ code: 'header', line: 2 }]);

@@ -105,6 +105,7 @@ function lastHeaderRow(rows: readonly TopRow[], start: number, place: Place): nu
 
 function followsPreamble(rows: readonly TopRow[], index: number): boolean {
   const [header, above, below] = [rows[index]!, rows.slice(0, index), rows.slice(index + 1)];
+  if (areOneTable(above, below)) return false;
   const names = header.cells.filter(isFilled);
   const allWords = names.every(isWord);
   const muchShorter = above.every((row) => filledCount(row) <= names.length / 2);
@@ -118,6 +119,16 @@ function followsPreamble(rows: readonly TopRow[], index: number): boolean {
     allWords &&
     isTitle &&
     [below, below.slice(1)].flatMap(typedColumns).some((column) => isFilled(header.cells[column]))
+  );
+}
+
+/** Then the fuller row between them only has a cell too many, such as a remark. */
+function areOneTable(above: readonly TopRow[], below: readonly TopRow[]): boolean {
+  const width = filledCount(above[0]!);
+  const fits = (row: TopRow): boolean => filledCount(row) <= width;
+  const areDetails = above.some(({ cells }) => cells.some((cell) => cell?.trim().endsWith(':')));
+  return (
+    width > 1 && above.length > 1 && !areDetails && above.every(fits) && 2 * below.filter(fits).length >= below.length
   );
 }
 
