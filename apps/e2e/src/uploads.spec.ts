@@ -6,6 +6,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LakegateClient } from '@lakegate/client';
 import {
   eventually,
@@ -119,6 +120,20 @@ test('a small file that was cut off stops the commit until it is sent again or t
     await upload.commit();
     expect((await space.client.document('data')).massdata).toHaveLength(expected);
   }
+});
+
+test('a small file is whole if the first request is cut off while its repeat is arriving', async () => {
+  const space = freshSpace();
+  const upload = file(space, randomUUID(), Buffer.from('abcdef'));
+  const [first, repeat] = [await upload.begin(), await upload.begin()];
+  // Nothing shows when the repeat has passed its checks.
+  await sleep(500);
+  first.socket.end();
+  await upload.reaches('unfinished');
+  const [answer] = await once(repeat.end('cdef'), 'response');
+  expect(answer.resume().statusCode).toBe(204);
+  expect(await upload.reaches('complete')).toBe(6);
+  expect(await upload.commit()).toMatchObject({ status: 'succeeded' });
 });
 
 describe('lakegate ingest', () => {

@@ -79,12 +79,19 @@ export class FileReceiver {
       const lease = await this.unfinished.lease(upload, path, range);
       return this.holding(lease, () => this.storeRange(lease, range, arrival));
     }
+    await this.storeSmall(upload, path, range, arrival);
+  }
+
+  /** A request that was cut off may meet its repeat at any step, so whichever ends last clears its mark. */
+  private async storeSmall(upload: Upload, path: string, range: Range, arrival: Arrival): Promise<void> {
     const content = await buffer(arrival.chunks());
     const key = this.keyOf({ upload, path });
-    if (!arrival.isCut) return this.storage.write(key, content);
-    // A repeat may have brought the file while this connection lay dead.
-    if (!(await this.storage.stat(key)))
+    if (arrival.isCut) {
+      if (await this.storage.stat(key)) return;
       await this.unfinished.release(await this.unfinished.lease(upload, path, range));
+      if (!(await this.storage.stat(key))) return;
+    } else await this.storage.write(key, content);
+    await this.unfinished.forgetIfEmpty(upload, path);
   }
 
   private async holding(lease: Lease, write: () => Promise<boolean>): Promise<void> {

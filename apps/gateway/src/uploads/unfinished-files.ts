@@ -91,6 +91,14 @@ export class UnfinishedFiles {
     return this.change(lease, 'DELETE FROM gateway.unfinished_files');
   }
 
+  /** Unless a request is writing it. */
+  async forgetIfEmpty({ id }: Upload, path: string): Promise<void> {
+    await this.database.query(
+      'DELETE FROM gateway.unfinished_files WHERE upload = $1 AND path = $2 AND received = 0 AND writer IS NULL',
+      [id, path],
+    );
+  }
+
   private async change({ upload, path, writer }: Lease, statement: string, ...values: unknown[]): Promise<void> {
     const [, count] = await this.database.query<[unknown, number]>(
       `${statement} WHERE upload = $1 AND path = $2 AND writer = $3`,
