@@ -1,7 +1,7 @@
 import { counted, InputError, shown, type Place } from '@lakegate/errors';
 import { looksTyped, type ReadingOptions } from '@lakegate/schema';
 import { continuation, joinedNames, namesGroups, namesIndex } from './stacked-header.js';
-import { firstFilled, isBlankRow, isFilled, isWord, typedColumns, type TopRow } from './top-rows.js';
+import { firstFilled, hasCaption, isBlankRow, isFilled, isWord, typedColumns, type TopRow } from './top-rows.js';
 
 export interface Header<Row extends TopRow = TopRow> {
   /** None for a file without a header. */
@@ -126,7 +126,7 @@ function followsPreamble(rows: readonly TopRow[], index: number): boolean {
 function areOneTable(above: readonly TopRow[], below: readonly TopRow[]): boolean {
   const width = filledCount(above[0]!);
   const fits = (row: TopRow): boolean => filledCount(row) <= width;
-  const areDetails = above.some(({ cells }) => cells.some((cell) => cell?.trim().endsWith(':')));
+  const areDetails = above.some(hasCaption);
   return (
     width > 1 && above.length > 1 && !areDetails && above.every(fits) && 2 * below.filter(fits).length >= below.length
   );

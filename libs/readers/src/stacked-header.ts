@@ -1,7 +1,7 @@
 // Headers of several rows: groups above the names, or units below them.
 import { isBracketed, isUnit, isValue } from './header-words.js';
 import type { Cell } from './row-file.js';
-import { firstFilled, isFilled, isWord, sampleOf, typedColumns, type TopRow } from './top-rows.js';
+import { firstFilled, hasCaption, isFilled, isWord, sampleOf, typedColumns, type TopRow } from './top-rows.js';
 
 const YEAR = /^(19|20)\d\d$/;
 
@@ -41,7 +41,7 @@ function follows(upper: TopRow, lower: TopRow): boolean {
 
 /** Whether a row that is too empty to be the header names groups of the header's columns, and is no title. */
 export function namesGroups(upper: TopRow, header: TopRow): boolean {
-  if (!follows(upper, header) || upper.cells.some((cell) => cell?.trim().endsWith(':'))) return false;
+  if (!follows(upper, header) || hasCaption(upper)) return false;
   const names = spread(upper, [], [header]);
   const starts = [...upper.cells.keys()].filter(
     (at) => isFilled(upper.cells[at]) && !isFilled(upper.cells[at + 1]) && isFilled(names[at + 1]),

@@ -20,6 +20,11 @@ export function isBlankRow(cells: readonly Cell[]): boolean {
   return !cells.some(isFilled);
 }
 
+/** As export details do, such as `Station:`. */
+export function hasCaption({ cells }: TopRow): boolean {
+  return cells.some((cell) => cell?.trim().endsWith(':'));
+}
+
 /** What a column starts with. */
 export function sampleOf(rows: readonly TopRow[], column: number): Cell[] {
   return rows.slice(0, ROWS_SAMPLED).map(({ cells }) => cells[column]);
